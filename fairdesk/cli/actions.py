@@ -11,8 +11,12 @@ from typing import TYPE_CHECKING
 
 from fairdesk.cli.terminal import check_libraries, print_ending, progress_bar, wrapped
 from fairdesk.engine.base import ENGLISH, FairDeskError, Progress, Translator, naming, say
+from fairdesk.engine.base.files import Inputs, locked, write_file, writing
 from fairdesk.engine.base.i18n import Vocabulary
+from fairdesk.engine.study import load_study, study_text
+from fairdesk.engine.study.estimation import Estimation
 from fairdesk.engine.study.file import sample_study
+from fairdesk.engine.study.reading import Source
 
 if TYPE_CHECKING:
     from fairdesk.engine.project.project import Period, Project
@@ -36,7 +40,6 @@ def _naming_setting(study: Path) -> Iterator[None]:
 def run(options: argparse.Namespace) -> int:
     from fairdesk.engine.analyses.registry import EXPORTS
     from fairdesk.engine.audit.hmda_study import standard_study
-    from fairdesk.engine.base.files import locked, writing
     from fairdesk.engine.base.manifest import Manifest
     from fairdesk.engine.exhibits.phrases import caveats_once, in_terms_of
     from fairdesk.engine.policies.models.cluster import runner_at
@@ -46,7 +49,6 @@ def run(options: argparse.Namespace) -> int:
     from fairdesk.engine.report.summary import at_length, in_short, limitations
     from fairdesk.engine.report.tiny_groups import results_for_documents
     from fairdesk.engine.run import run_from_file
-    from fairdesk.engine.study import load_study, study_text
     from fairdesk.export.bundle import DRAWN, format_files, named_files, policy_files, row_files
     from fairdesk.export.folder import PROJECT, STUDY, Owner, check_folder, check_owner, write_folder
 
@@ -108,9 +110,8 @@ def _check_overwrite(path: Path) -> None:
 
 def review(options: argparse.Namespace) -> int:
     from fairdesk.engine.analyses.matched_pairs.conclusions import ConclusionAnalysis, with_conclusions
-    from fairdesk.engine.base.files import locked, write_file
     from fairdesk.engine.project.file import ProjectFile
-    from fairdesk.export.bundle import report_file
+    from fairdesk.export.bundle import SINGLE_FILES, format_files
 
     with locked(options.project):
         project = ProjectFile.read(options.project).project()
@@ -122,13 +123,13 @@ def review(options: argparse.Namespace) -> int:
     if options.report:
         format = "docx" if options.report.suffix.casefold() == ".docx" else "pdf"
         inputs = project.inputs.including(options.workbook, options.project)
-        write_file(options.report, report_file(project, translator, format), inputs)
+        files = format_files(project, translator, {format}, None, Progress())
+        write_file(options.report, files[SINGLE_FILES[format]], inputs)
     print(*map(translator.render, ConclusionAnalysis().notes(results)))
     return 0
 
 
 def monitor(options: argparse.Namespace) -> int:
-    from fairdesk.engine.base.files import locked, write_file
     from fairdesk.engine.exhibits.phrases import in_terms_of
     from fairdesk.engine.monitoring.period_summary import period_headlines
     from fairdesk.engine.project.file import ProjectFile
@@ -178,8 +179,6 @@ def _measured(project: "Project", options: argparse.Namespace) -> tuple["Project
 def inspect(options: argparse.Namespace) -> int:
     from fairdesk.engine.reading.loading import load_table
     from fairdesk.engine.report.inspection import inspection_json, inspection_text
-    from fairdesk.engine.study import load_study
-    from fairdesk.engine.study.reading import Source
 
     if options.file.suffix.casefold() == ".toml":
         with _naming_setting(options.file):
@@ -192,7 +191,6 @@ def inspect(options: argparse.Namespace) -> int:
 
 
 def apply(options: argparse.Namespace) -> int:
-    from fairdesk.engine.base.files import Inputs, write_file
     from fairdesk.engine.deployment.decisions import apply_policy
     from fairdesk.engine.policies.file import load_policy
     from fairdesk.export.csv_file import table_bytes
@@ -208,14 +206,11 @@ def apply(options: argparse.Namespace) -> int:
 
 
 def deploy(options: argparse.Namespace) -> int:
-    from fairdesk.engine.base.files import Inputs
     from fairdesk.engine.policies.file import load_policy
 
     check_libraries(window=False)
     from fairdesk.export.deployment import package_of
-    from fairdesk.export.figures import start_qt
 
-    start_qt()
     translator, policy = Translator(options.language), load_policy(options.policy)
     inputs = Inputs((options.policy,), (policy.figures.sha256,))
     notes = package_of(policy, translator, options.dialect).write(options.out, inputs, options.replace)
@@ -224,16 +219,13 @@ def deploy(options: argparse.Namespace) -> int:
 
 
 def explain(options: argparse.Namespace) -> int:
-    from fairdesk.engine.base.files import Inputs
     from fairdesk.engine.base.manifest import write_listed
     from fairdesk.engine.deployment.explanation import explain
     from fairdesk.engine.policies.file import load_policy
 
     check_libraries(window=False)
     from fairdesk.export.explanation import explanation_files
-    from fairdesk.export.figures import start_qt
 
-    start_qt()
     saved = load_policy(options.policy)
     found = explain(saved, saved.schema.from_file(options.file, saved.columns, Progress()), options.id, options.which)
     translator = Translator(options.language or saved.language).speaking(lambda: Vocabulary(denies=saved.law == "us"))
@@ -245,9 +237,7 @@ def explain(options: argparse.Namespace) -> int:
 
 
 def estimate(options: argparse.Namespace) -> int:
-    from fairdesk.engine.base.files import Inputs, write_file
     from fairdesk.engine.deployment.row_estimates import estimate_file
-    from fairdesk.engine.study.estimation import Estimation
     from fairdesk.export.csv_file import estimates_bytes
 
     inputs = Inputs().including(options.file, options.places)

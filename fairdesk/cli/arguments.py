@@ -20,9 +20,11 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     parser.add_argument("--version", action="version", version=f"FairDesk {__version__}")
     commands = parser.add_subparsers(prog="fairdesk", metavar="COMMAND", required=True)
 
-    def command(action: Callable[[argparse.Namespace], int], about: str) -> argparse.ArgumentParser:
+    def command(action: Callable[[argparse.Namespace], int], about: str, *paths: str) -> argparse.ArgumentParser:
         own = commands.add_parser(action.__name__, help=about)
         own.set_defaults(command=action)
+        for name in paths:
+            own.add_argument(name, type=Path, metavar=name.upper())
         return own
 
     run = command(actions.run, "run a study with no window")
@@ -42,14 +44,12 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     inspect.add_argument("file", type=Path, metavar="FILE", help="a data file, or a study for its data and settings")
     inspect.add_argument("--json", action="store_true")
 
-    apply = command(actions.apply, "decide new applicants with a saved policy")
-    apply.add_argument("policy", type=Path, metavar="POLICY")
-    apply.add_argument("file", type=Path, metavar="FILE")
+    apply = command(actions.apply, "decide new applicants with a saved policy", "policy", "file")
     apply.add_argument("--out", type=Path, required=True, metavar="decisions.csv")
     apply.add_argument("--language", choices=("en", "fr"), default="en", help="of the reasons")
 
-    deploy = command(actions.deploy, "write a saved policy as SQL, PMML, a workbook, test cases and a specification")
-    deploy.add_argument("policy", type=Path, metavar="POLICY")
+    about = "write a saved policy as SQL, PMML, a workbook, test cases and a specification"
+    deploy = command(actions.deploy, about, "policy")
     deploy.add_argument("--out", type=Path, required=True, metavar="DIR")
     deploy.add_argument("--language", choices=("en", "fr"), default="en", help="of the notes and reasons")
     dialects = ("standard", "sqlserver", "oracle", "mysql", "snowflake")
@@ -57,9 +57,7 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     deploy.add_argument("--dialect", choices=dialects, default="standard", help=about)
     deploy.add_argument("--replace", action="store_true", help="write over edited files in DIR")
 
-    explain = command(actions.explain, "explain one applicant's decision, and draft the letter")
-    explain.add_argument("policy", type=Path, metavar="POLICY")
-    explain.add_argument("file", type=Path, metavar="FILE")
+    explain = command(actions.explain, "explain one applicant's decision, and draft the letter", "policy", "file")
     explain.add_argument("--id", required=True, help="the applicant's id or, in a file with none, the row's number")
     explain.add_argument("--which", type=int, metavar="N", help="of the rows that share the id, from 1")
     explain.add_argument("--out", type=Path, required=True, metavar="DIR")
@@ -83,8 +81,7 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     review.add_argument("workbook", type=Path, metavar="WORKBOOK")
     review.add_argument("--report", type=Path, metavar="FILE", help="write the report again, as .pdf or .docx")
 
-    estimate = command(actions.estimate, "estimate each applicant's race and sex from names and places")
-    estimate.add_argument("file", type=Path, metavar="FILE")
+    estimate = command(actions.estimate, "estimate each applicant's race and sex from names and places", "file")
     estimate.add_argument("--surname", required=True, metavar="COL", help="the column of surnames, or of full names")
     estimate.add_argument("--first-name", metavar="COL", help="sharpens the race, and gives the sex")
     estimate.add_argument("--block-group", metavar="COL", help="12 digits")

@@ -65,13 +65,6 @@ def export_files(
     return policy_files(project) | format_files(project, translator, set(formats), figures, Progress())
 
 
-def report_file(
-    project: Project, translator: Translator, format: str, figures: Sequence[Figure] | None = None
-) -> bytes:
-    """The brief, or the pdf, docx or xlsx file, alone. Off the main thread, `figures` must be given."""
-    return format_files(project, translator, {format}, figures, Progress())[SINGLE_FILES[format]]
-
-
 def project_brief(project: Project, translator: Translator, figures: Sequence[Figure] = ()) -> Document:
     project = project_for_documents(project)
     return build_brief(project, translator, figures, period_summaries(project))
@@ -137,10 +130,8 @@ def format_files(
         files["report.docx"] = docx_bytes(document)
         progress.advance()
     if formats & {"pdf", "brief"}:
-        from fairdesk.export.figures import start_qt
         from fairdesk.export.pdf import pdf_bytes
 
-        start_qt()
         files["brief.pdf"] = pdf_bytes(project_brief(project, translator, figures or ()))
         files |= {"report.pdf": pdf_bytes(document)} if "pdf" in formats else {}
         progress.advance()

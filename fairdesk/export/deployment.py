@@ -18,7 +18,6 @@ from fairdesk.engine.exhibits.phrases import policy_in_words
 from fairdesk.engine.policies.file import load_policy
 from fairdesk.engine.policies.saved import SavedPolicy
 from fairdesk.export.csv_file import csv_bytes
-from fairdesk.export.figures import start_qt
 from fairdesk.export.pdf import pdf_bytes
 from fairdesk.export.scorecard_workbook import workbook_bytes
 from fairdesk.version import __version__
@@ -41,10 +40,7 @@ class Package:
 
 
 def package_of(saved: SavedPolicy, translator: Translator = ENGLISH, dialect: str = "standard") -> Package:
-    """The files that deploy a policy. Raises FairDeskError, with the reason, if it cannot be deployed.
-
-    Qt must have been started, for the specification's fonts.
-    """
+    """The files that deploy a policy. Raises FairDeskError, with the reason, if it cannot be deployed."""
     plan, database = plan_of(saved), dialect_named(dialect)
     cases, notes = made_up_cases(plan, translator), tuple(_notes(plan))
     rule, title = saved.policy.rule, policy_in_words(saved.policy)
@@ -100,7 +96,6 @@ def deploy(
     Gives the files' paths. Raises FairDeskError, with the reason, for a policy that cannot be deployed, and for
     a file in the folder that was edited, unless `replace`.
     """
-    start_qt()
     package = package_of(policy if isinstance(policy, SavedPolicy) else load_policy(policy), dialect=dialect)
     package.write(Path(folder), lose_edits=replace)
     return [Path(folder) / name for name in package.files]

@@ -1,4 +1,4 @@
-"""The report as a PDF with bookmarks, or as pictures of its pages. Qt must have been started, for its fonts."""
+"""The report as a PDF with bookmarks, or as pictures of its pages."""
 
 import io
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
 from fairdesk.engine.exhibits.document import TOP, Contents, Document
+from fairdesk.export.figures import start_qt
 from fairdesk.export.typesetting import DOTS, Strip, Typesetter, paginate
 from fairdesk.version import __version__
 
@@ -16,6 +17,7 @@ BELOW_THE_TEXT = 16
 
 
 def pdf_bytes(document: Document) -> bytes:
+    start_qt()
     buffer, pages = QBuffer(), _pages(document)
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)

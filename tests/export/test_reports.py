@@ -24,7 +24,7 @@ from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.monitoring.measure import measure_period
 from fairdesk.engine.project.file import save_project
 from fairdesk.export import xlsx_file
-from fairdesk.export.bundle import export_files, project_figures, project_report, report_file
+from fairdesk.export.bundle import export_files, project_figures, project_report
 from fairdesk.export.docx_file import docx_bytes
 from fairdesk.export.pdf import Typesetter, paginate, pdf_bytes
 from tests.engine.lender import loans, results_for, study_of, written
@@ -88,7 +88,7 @@ def test_the_workbook_equals_the_csv_files_cell_for_cell(files):
 @pytest.mark.parametrize("translator", [ENGLISH, FRENCH], ids=["english", "french"])
 @pytest.mark.parametrize("format", ["docx", "pdf"])
 def test_the_reports_figures_are_those_of_the_csv_files(files, format, translator):
-    content = report_file(repair(), translator, format, [])
+    content = export_files(repair(), translator, [format], [])[f"report.{format}"]
     mark, thousands, to = (",", "", "à") if translator is FRENCH else (".", ",", "to")
     text = re.sub(r"\s", "", docx_text(content) if format == "docx" else "".join(pdf_pages(content)))
 
@@ -150,7 +150,7 @@ def test_users_text_stays_text_in_the_reports(translator):
 
 
 def test_users_text_stays_text_in_the_workbook():
-    content = report_file(hostile(), ENGLISH, "xlsx")
+    content = export_files(hostile(), ENGLISH, ["xlsx"])["tables.xlsx"]
     # An invisible character is no part of a group's name.
     assert {name.replace("\x07", "") for name in HOSTILE} <= {line[4] for line in workbook(content)["groups"]}
     archive = zipfile.ZipFile(io.BytesIO(content))
@@ -186,7 +186,7 @@ def test_the_brief_is_two_pages_that_open_the_report(project, translator):
 
 @pytest.mark.slow
 def test_each_bookmark_and_each_line_of_the_contents_leads_to_its_section():
-    content = report_file(repair(), ENGLISH, "pdf", [])
+    content = export_files(repair(), ENGLISH, ["pdf"], [])["report.pdf"]
     reader, pages = PdfReader(io.BytesIO(content)), pdf_pages(content)
     marks = {x.title: reader.get_destination_page_number(x) for x in reader.outline if not isinstance(x, list)}
     for section in project_report(repair(), ENGLISH).sections:
@@ -253,7 +253,7 @@ def test_a_change_for_the_better_and_one_for_the_worse_are_green_and_red():
 
 
 def test_word_repeats_headings_and_keeps_a_minus_sign_with_its_figure():
-    content = report_file(hostile(), ENGLISH, "docx", [])
+    content = export_files(hostile(), ENGLISH, ["docx"], [])["report.docx"]
     body = zipfile.ZipFile(io.BytesIO(content)).read("word/document.xml").decode()
     assert body.count("<w:tblHeader/>") == body.count("<w:tbl>") > 5
     assert "<w:noBreakHyphen/><w:t>1.5</w:t>" in body
@@ -264,7 +264,7 @@ def test_with_the_figures_given_a_worker_thread_writes_the_same_report():
     figures = project_figures(audit(), ENGLISH)
     with ThreadPoolExecutor(1) as worker:
         files = worker.submit(export_files, audit(), ENGLISH, ["pdf", "docx"], figures).result()
-    assert pdf_pages(files["report.pdf"]) == pdf_pages(report_file(audit(), ENGLISH, "pdf", figures))
+    assert pdf_pages(files["report.pdf"]) == pdf_pages(export_files(audit(), ENGLISH, ["pdf"], figures)["report.pdf"])
     shown = [block for block in project_report(audit(), ENGLISH, figures).blocks if block in figures]
     assert len(docx.Document(io.BytesIO(files["report.docx"])).inline_shapes) == len(shown) > 3
     assert sum(len(page.images) for page in PdfReader(io.BytesIO(files["report.pdf"])).pages) == len(shown)

@@ -1,10 +1,10 @@
 """A repair's problem: the rows that a method may see, its limits, and the notes that a search leaves on each."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -24,7 +24,6 @@ from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL
 from fairdesk.engine.reading.table import Flags, Floats, Table
 from fairdesk.engine.remedies.calibration import calibrate_score
 from fairdesk.engine.remedies.constraints import Constraint, GapLimit, members
-from fairdesk.engine.remedies.linear_programme import LinearProgramme
 from fairdesk.engine.remedies.own_score import without
 from fairdesk.engine.remedies.reach import Evidence, binding
 from fairdesk.engine.stats.counts import Counts, Tally, total
@@ -33,7 +32,6 @@ from fairdesk.engine.stats.cutoff_curve import CutoffCurve, cutoff_curves
 from fairdesk.engine.stats.swap_sets import revenue_difference
 from fairdesk.engine.study.schema import Repair
 
-MOST_TIGHTENINGS = 12
 ByAttribute = dict[str, list[Counts]]
 """The counts of every group of each attribute that a constraint names."""
 Curves = dict[str, list[CutoffCurve]]
@@ -141,16 +139,15 @@ class Problem:
     @cached_property
     def for_searches(self) -> "Problem":
         """With the wider margin of a method that picks its inputs on the rows that choose."""
-        if not self.gap.confidence:
-            return self
-        searched = len(self.inputs)
-        others = (replace(x, searched=searched) if isinstance(x, GapLimit) else x for x in self.constraints[1:])
-        return replace(self, constraints=(replace(self.gap, searched=searched), *others))
+        return self._with_gaps(searched=len(self.inputs)) if self.gap.confidence else self
 
     @cached_property
     def without_margin(self) -> "Problem":
-        plain = (replace(x, confidence=None) if isinstance(x, GapLimit) else x for x in self.constraints[1:])
-        return replace(self, constraints=(replace(self.gap, confidence=None), *plain))
+        return self._with_gaps(confidence=None)
+
+    def _with_gaps(self, **changes: Any) -> "Problem":
+        others = (replace(x, **changes) if isinstance(x, GapLimit) else x for x in self.constraints[1:])
+        return replace(self, constraints=(replace(self.gap, **changes), *others))
 
     @cached_property
     def score(self) -> Score | None:
@@ -265,12 +262,6 @@ class Problem:
         revenue = total(own.values()).revenue_per_applicant
         return TuneMetrics(groups, revenue, gap, bound, feasible, others, counts, self.too_tight)
 
-    def programme(self, options: Mapping[str, Sequence[Counts]]) -> LinearProgramme:
-        """Over the options of the gap's groups. Any other group keeps the base policy's decisions."""
-        counts = self.today.counts[self.gap.attribute]
-        others = total(own for group, own in counts.items() if group not in options)
-        return LinearProgramme(self.gap.attribute, options, others)
-
     def policy(
         self, method: str, setting: float, use: AttributeUse, rule: Rule, change: Message | None = None
     ) -> Policy:
@@ -280,35 +271,6 @@ class Problem:
             rule = rule.within(binding(self.evidence.reach(rule.score), approved, self.applicants))
         reads_protected = not set(self.roles.protected).isdisjoint(rule.columns())
         return Policy(method, setting, "decision" if reads_protected else use, rule, change)
-
-    def best_rule(self, programme: LinearProgramme, limit: float, build: Callable[[dict[str, Floats]], Rule]) -> Rule:
-        """The rule that `build` makes of the programme's solution, within every constraint.
-
-        Under `confidence` the limit is tightened until the gap's bound is within it, or else to 0.
-        If the constraints conflict, the gap's limit alone applies: refusing everyone meets it.
-        """
-        others = [row for each in self.constraints[1:] for row in each.inequalities(programme)]
-
-        def solve(tightened: float) -> Rule:
-            main = replace(self.gap, limit=tightened).inequalities(programme)
-            try:
-                shares = programme.solve([*main, *others])
-            except ArithmeticError:
-                shares = programme.solve(main)
-            return build(shares)
-
-        rule = solve(limit)
-        if not self.gap.confidence or limit <= self.too_tight or within(self.assess(rule).bound, limit):
-            return rule
-        holds, fails, rule = 0.0, limit, solve(0.0)
-        if within(self.assess(rule).bound, limit):
-            for _ in range(MOST_TIGHTENINGS):
-                trial = solve(middle := (holds + fails) / 2)
-                if within(self.assess(trial).bound, limit):
-                    holds, rule = middle, trial
-                else:
-                    fails = middle
-        return rule
 
 
 def even_limits(least: float, top: float, count: int) -> list[float]:

@@ -59,7 +59,8 @@ def feasible_regions(points: Mapping[str, Outline]) -> Regions | None:
         return None
     hulls = {group: shapely.MultiPoint([(0, 0), *own, (1, 1)]).convex_hull for group, own in points.items()}
     shared = shapely.intersection_all(list(hulls.values())).union(shapely.LineString([(0, 0), (1, 1)])).convex_hull
-    return Regions({group: _outline(hull) for group, hull in hulls.items()}, _outline(shared))
+    outlines = {group: _points(shapely.get_coordinates(hull)) for group, hull in hulls.items()}
+    return Regions(outlines, _points(shapely.get_coordinates(shared)))
 
 
 def roc_plane(attribute: str, rows: str, base: Mapping[str, Counts], curves: Mapping[str, CutoffCurve]) -> RocPlane:
@@ -77,10 +78,6 @@ def roc_plane(attribute: str, rows: str, base: Mapping[str, Counts], curves: Map
 def with_base(plane: RocPlane, base: Mapping[str, Counts]) -> RocPlane:
     points = {group: point for group, counts in base.items() if (point := roc_point(counts))}
     return replace(plane, points=points, by_flip=feasible_regions({group: (point,) for group, point in points.items()}))
-
-
-def _outline(shape: shapely.Geometry) -> Outline:
-    return _points(shapely.get_coordinates(shape))
 
 
 def _points(coordinates: Floats) -> Outline:

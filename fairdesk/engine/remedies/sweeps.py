@@ -1,6 +1,6 @@
 """`cost_sweep` and `fairness_sweep`: Hureaux's two sweeps of a model's costs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.policies.rules import POSITIVE_MARGIN, Cutoff
 from fairdesk.engine.policies.scores import ModelScore
 from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME
-from fairdesk.engine.remedies.problem import Problem, TuneMetrics
+from fairdesk.engine.remedies.problem import Problem
 from fairdesk.engine.stats.criteria import extremes
 
 # Short and fixed: stopping early on plain log-loss takes anything from 2 to 8,000 trees, and the curves jump about.
@@ -23,15 +23,16 @@ def cost_sweep(problem: Problem) -> Iterator[Policy | Message]:
     if not problem.trainer.can_learn_from(problem.inputs):
         yield say("method.needs_inputs", method=say("method.cost_sweep"))
         return
-    costs = sorted(set(problem.repair.cost_sweep.costs))
-    for cost, rule in zip(costs, cost_rules(problem, costs), strict=True):
+    for cost, rule in cost_rules(problem):
         yield problem.policy("cost_sweep", cost, "selection", rule)
 
 
-def cost_rules(problem: Problem, costs: Sequence[float]) -> Iterator[Cutoff]:
+def cost_rules(problem: Problem, only: float | None = None) -> Iterator[tuple[float, Cutoff]]:
+    """Each of the study's costs, or the `only` one, with its rule."""
+    costs = [only] if only else sorted(set(problem.repair.cost_sweep.costs))
     job = problem.trainer.job(problem.inputs, spec=SCHEDULE)
     jobs = [replace(job, spec=replace(job.spec, cost=cost)) for cost in costs]
-    return sweep(problem, jobs, say("method.cost_sweep"))
+    return zip(costs, sweep(problem, jobs, say("method.cost_sweep")), strict=True)
 
 
 def sweep(problem: Problem, jobs: list[TrainingJob], task: Message) -> Iterator[Cutoff]:
@@ -49,7 +50,9 @@ def fairness_sweep(problem: Problem) -> Iterator[Policy | Message]:
     if not problem.trainer.can_learn_from(problem.inputs):
         yield say("method.needs_inputs", method=name)
         return
-    cost, start = _starting_point(problem)
+    # It starts from the cost that is given, or else from the most profitable of the cost sweep.
+    starts = ((cost, problem.assess(rule)) for cost, rule in cost_rules(problem, problem.repair.fairness_sweep.cost))
+    cost, start = max(starts, key=lambda pair: pair[1].revenue)
     if start.gap is None:
         yield say("method.nothing_to_weigh", cost=cost)
         return
@@ -71,11 +74,3 @@ def fairness_sweep(problem: Problem) -> Iterator[Policy | Message]:
             yield problem.policy("fairness_sweep", factor, "training", rule, change)
         if met:
             return
-
-
-def _starting_point(problem: Problem) -> tuple[float, TuneMetrics]:
-    """The cost that is given, or else the most profitable of the cost sweep, and how its model stands."""
-    given = problem.repair.fairness_sweep.cost
-    costs = [given] if given else sorted(set(problem.repair.cost_sweep.costs))
-    measured = zip(costs, map(problem.assess, cost_rules(problem, costs)), strict=True)
-    return max(measured, key=lambda pair: pair[1].revenue)

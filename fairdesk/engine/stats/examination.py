@@ -10,7 +10,7 @@ from fairdesk.engine.reading.table import Codes, Floats
 from fairdesk.engine.stats.counts import shares_by
 from fairdesk.engine.stats.cross_fitting import Lines, splits_for
 from fairdesk.engine.stats.features import encode, features_of
-from fairdesk.engine.stats.folds import Identities
+from fairdesk.engine.stats.folds import identities
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.regression.regressor import regressions_of
 from fairdesk.engine.stats.regression.results import Regression
@@ -109,10 +109,10 @@ class Examination:
             sample = self.sample(*place)
             models = StageModels(sample.stage, features_of(sample.controls, sample.weight), splits_for(sample.weight))
             self.check()
-            identities = Identities.of(self.study, sample)
+            keys, customers = identities(self.study, sample)
             self.check()
-            lines = Lines(encode(models.features, sample.controls, len(sample)), identities.keys, sample.weight)
-            self._encoded[place] = _Encoded(models, lines, identities.customers)
+            lines = Lines(encode(models.features, sample.controls, len(sample)), keys, sample.weight)
+            self._encoded[place] = _Encoded(models, lines, customers)
         return self._encoded[place]
 
     def _expected_by_split(self, place: Place) -> Floats:

@@ -1,7 +1,5 @@
 """Each applicant's fold. It comes from the seed and the customer, the id or the controls, and never from row order."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -11,31 +9,24 @@ from fairdesk.engine.stats.stages import Sample
 from fairdesk.engine.study import Study
 
 
-@dataclass(frozen=True, eq=False)
-class Identities:
-    """Who each row is. `keys` is a hash of each row's customer, or else of its id, or else of its controls.
+def identities(study: Study, sample: Sample) -> tuple[Hashes, Codes | None]:
+    """Who each row is: a hash of its customer, or else of its id, or else of its controls; and the customers' codes.
 
-    `customers` is a code that the rows of one customer or id share. It is None where none has two rows. With no column
-    of customers, mere copies of a row are applicants, as they are in every other figure.
+    The rows of one customer or id share a code. The codes are None where none has two rows. With no column of
+    customers, mere copies of a row are applicants, as they are in every other figure.
     """
-
-    keys: Hashes
-    customers: Codes | None
-
-    @classmethod
-    def of(cls, study: Study, sample: Sample) -> "Identities":
-        keys, named = np.zeros(len(sample), np.uint64), np.zeros(len(sample), bool)
-        for salt, name in enumerate((study.data.id, study.split.customer)):
-            if name and (column := sample.portfolio.table.find(name)) is not None:
-                filled = ~column.is_empty()
-                keys[filled] = scrambled(row_hashes([column], len(sample), study.seed), salt)[filled]
-                named |= filled
-        if not named.all():
-            controls = sorted(sample.controls, key=lambda column: column.name)
-            keys[~named] = row_hashes(controls, len(sample), study.seed)[~named]
-        if pd.Index(keys[named]).is_unique or (not study.split.customer and _are_copies(keys, named, sample)):
-            return cls(keys, None)
-        return cls(keys, pd.factorize(np.where(named, keys, np.arange(len(sample), dtype=np.uint64)))[0])
+    keys, named = np.zeros(len(sample), np.uint64), np.zeros(len(sample), bool)
+    for salt, name in enumerate((study.data.id, study.split.customer)):
+        if name and (column := sample.portfolio.table.find(name)) is not None:
+            filled = ~column.is_empty()
+            keys[filled] = scrambled(row_hashes([column], len(sample), study.seed), salt)[filled]
+            named |= filled
+    if not named.all():
+        controls = sorted(sample.controls, key=lambda column: column.name)
+        keys[~named] = row_hashes(controls, len(sample), study.seed)[~named]
+    if pd.Index(keys[named]).is_unique or (not study.split.customer and _are_copies(keys, named, sample)):
+        return keys, None
+    return keys, pd.factorize(np.where(named, keys, np.arange(len(sample), dtype=np.uint64)))[0]
 
 
 def _are_copies(keys: Hashes, named: Flags, sample: Sample) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.portfolio.membership import Membership
 from fairdesk.engine.reading.table import Floats
-from fairdesk.engine.stats.intervals import Z95, Estimate, normal_test, student_estimate
+from fairdesk.engine.stats.intervals import Z95, Estimate, normal_estimate, normal_test, student_estimate
 from fairdesk.engine.stats.sandwich import CrossProducts, WeightedMean, gap_variance, products_behind_means
 
 
@@ -73,8 +73,7 @@ def standardised_gap(first: Moments, second: Moments) -> Estimate:
         return Estimate(reason=say("reason.no_spread"))
     value = (first.mean - second.mean) / spread
     of_gap = (_sandwich_error(first, second) / spread) ** 2 if first.products else 1 / sizes[0] + 1 / sizes[1]
-    half = Z95 * math.sqrt(of_gap + value**2 / (2 * sum(sizes)))
-    return Estimate(value, value - half, value + half)
+    return normal_estimate(value, math.sqrt(of_gap + value**2 / (2 * sum(sizes))))
 
 
 def _sandwich_error(first: Moments, second: Moments) -> float:

@@ -38,14 +38,6 @@ class Sides:
     lowest: float
     highest: float
 
-    @classmethod
-    def of(
-        cls, stage: Stage, names: tuple[str, str], member: Floats, weight: Floats, values: Floats, expected: Floats
-    ) -> "Sides":
-        """`member` has a line of the rows' weights for each side."""
-        sizes, totals, expected = (member @ (weight * x) for x in (1.0, values, expected))
-        return cls(stage, names, sizes, totals, expected, values.min(initial=np.inf), values.max(initial=-np.inf))
-
     def __add__(self, other: "Sides") -> "Sides":
         sums = self.sizes + other.sizes, self.totals + other.totals, self.expected + other.expected
         return Sides(self.stage, self.names, *sums, min(self.lowest, other.lowest), max(self.highest, other.highest))
@@ -83,7 +75,7 @@ def why_unmeasurable(names: tuple[str, str], everyone: Mapping[str, Share]) -> M
     return next(filter(None, estimated), None) or too_few(names, np.array([side.whole for side in sides]))
 
 
-def row_terms(u: Floats, member: Floats, e: Floats, weight: Floats) -> list[Floats]:
+def _row_terms(u: Floats, member: Floats, e: Floats, weight: Floats) -> list[Floats]:
     """Each row's uv, v² and u√(e(1 − e)), of which `Sums` are made. It counts on each side by its weight there."""
     own, other = member
     v, spread = own * (1 - e) - other * e, np.maximum(e * (1 - e), 0)
@@ -109,26 +101,6 @@ class Sums:
     moments: Floats
     customers: float
     buckets: Floats | None = None
-
-    @classmethod
-    def of(
-        cls, sides: Sides, terms: list[Floats], weight: Floats, customers: Codes | None, hashes: Hashes | None
-    ) -> "Sums":
-        """Where customers repeat, a whole file gives their codes, and a part of one their `hashes`."""
-        buckets = None
-        if hashes is not None:
-            places = (hashes % np.uint64(BUCKETS)).astype(np.intp)
-            signed = np.sqrt(weight) * np.where(hashes >> np.uint64(63), -1, 1)
-            buckets = np.array([[np.bincount(places, signed * split, BUCKETS) for split in each] for each in terms])
-        if customers is not None and len(customers):
-            # Lines of weight 3 are three such customers, as one line of weight 3 is three applicants.
-            codes = pd.factorize(customers)[0]
-            copies = np.bincount(codes, weight) / np.bincount(codes)
-            terms = [np.array([np.bincount(codes, weight * split) / copies for split in each]) for each in terms]
-            weight = copies
-        uv, vv, null = terms
-        moments = [uv @ weight, vv @ weight, uv**2 @ weight, (uv * vv) @ weight, vv**2 @ weight, null**2 @ weight]
-        return cls(sides, np.array(moments), float(weight.sum()), buckets)
 
     def __add__(self, other: "Sums") -> "Sums":
         buckets = None if self.buckets is None or other.buckets is None else self.buckets + other.buckets
@@ -179,15 +151,6 @@ class SideFit:
     fit: CrossFit
     slope: float
 
-    @classmethod
-    def of(
-        cls, features: list[Feature], lines: Lines, side: Floats, splits: int, check: Check, kept: tuple[int, ...]
-    ) -> "SideFit":
-        fit, predicted = cross_fit(features, lines, side, False, splits, check, kept)
-        spread = lines.weight * (predicted - fit.mean)
-        squares = float((spread * (predicted - fit.mean)).sum())
-        return cls(fit, float(np.clip((spread * (side - fit.mean)).sum() / squares, 0, 1)) if squares else 0.0)
-
     def predict(self, lines: Lines, check: Check) -> Floats:
         mean = self.fit.mean
         return np.maximum(mean + self.slope * (self.fit.predict(lines, check) - mean), LEAST_SHARE * mean)
@@ -201,9 +164,6 @@ class _FromSides:
     def predict(self, lines: Lines, check: Check) -> Floats:
         own = self.own.predict(lines, check)
         return np.asarray(own / (own + self.other.predict(lines, check)))
-
-
-MembershipFit = CrossFit | _FromSides
 
 
 class Pair(NamedTuple):
@@ -227,7 +187,7 @@ class StageModels:
     features: list[Feature]
     splits: int
     outcome: CrossFit | None = None
-    memberships: dict[tuple[str, str], tuple[MembershipFit, float]] = field(default_factory=dict)
+    memberships: dict[tuple[str, str], tuple[CrossFit | _FromSides, float]] = field(default_factory=dict)
     _sides: dict[str, SideFit] = field(default_factory=dict)
 
     def fit_outcome(self, lines: Lines, values: Floats, check: Check) -> Floats:
@@ -238,7 +198,7 @@ class StageModels:
     def fit_membership(self, pair: Pair, lines: Lines, check: Check, odds: float = 1.0) -> Floats:
         """Step 2, on the group and the reference alone. Gives their chances of being in the group, out of fold."""
         lines = lines.take(pair.rows)
-        fit: MembershipFit
+        fit: CrossFit | _FromSides
         kept = self.outcome.used if self.outcome else ()
         if np.isin(pair.member, (0, 1)).all():
             fit, chances = cross_fit(self.features, lines, pair.member[0], True, self.splits, check, kept)
@@ -254,8 +214,10 @@ class StageModels:
         return chance if odds == 1 else chance * odds / (chance * odds + 1 - chance)
 
     def sides(self, pair: Pair, weight: Floats, values: Floats, expected: Floats) -> Sides:
-        rows, names = pair.rows, (pair.group, pair.reference)
-        return Sides.of(self.stage, names, pair.member, weight[rows], values[rows], expected[:, rows].mean(axis=0))
+        weight, values, expected = weight[pair.rows], values[pair.rows], expected[:, pair.rows].mean(axis=0)
+        sizes, totals, expected = (pair.member @ (weight * x) for x in (1.0, values, expected))
+        lowest, highest = values.min(initial=np.inf), values.max(initial=-np.inf)
+        return Sides(self.stage, (pair.group, pair.reference), sizes, totals, expected, lowest, highest)
 
     def sums(
         self,
@@ -267,14 +229,33 @@ class StageModels:
         customers: Codes | None = None,
         hashes: Hashes | None = None,
     ) -> Sums:
-        """Step 3. The `chances` are of the pair's rows, and the rest of all the stage's. See `Sums.of`."""
-        rows = pair.rows
-        terms = row_terms(values[rows] - expected[:, rows], pair.member, chances, weight[rows])
-        customers, hashes = None if customers is None else customers[rows], None if hashes is None else hashes[rows]
-        return Sums.of(self.sides(pair, weight, values, expected), terms, weight[rows], customers, hashes)
+        """Step 3. The `chances` are of the pair's rows, and the rest of all the stage's.
+
+        Where customers repeat, a whole file gives their codes, and a part of one their `hashes`.
+        """
+        rows, sides = pair.rows, self.sides(pair, weight, values, expected)
+        weight, buckets = weight[rows], None
+        terms = _row_terms(values[rows] - expected[:, rows], pair.member, chances, weight)
+        if hashes is not None:
+            places = (hashes[rows] % np.uint64(BUCKETS)).astype(np.intp)
+            signed = np.sqrt(weight) * np.where(hashes[rows] >> np.uint64(63), -1, 1)
+            buckets = np.array([[np.bincount(places, signed * split, BUCKETS) for split in each] for each in terms])
+        if customers is not None and len(rows):
+            # Lines of weight 3 are three such customers, as one line of weight 3 is three applicants.
+            codes = pd.factorize(customers[rows])[0]
+            copies = np.bincount(codes, weight) / np.bincount(codes)
+            terms = [np.array([np.bincount(codes, weight * split) / copies for split in each]) for each in terms]
+            weight = copies
+        uv, vv, null = terms
+        moments = [uv @ weight, vv @ weight, uv**2 @ weight, (uv * vv) @ weight, vv**2 @ weight, null**2 @ weight]
+        return Sums(sides, np.array(moments), float(weight.sum()), buckets)
 
     def _side(self, lines: Lines, side: Floats, check: Check, kept: tuple[int, ...]) -> SideFit:
         """Kept, since every estimated group has the same reference."""
         if (key := sha256(side.tobytes()).hexdigest()) not in self._sides:
-            self._sides[key] = SideFit.of(self.features, lines, side, self.splits, check, kept)
+            fit, predicted = cross_fit(self.features, lines, side, False, self.splits, check, kept)
+            spread = lines.weight * (predicted - fit.mean)
+            squares = float((spread * (predicted - fit.mean)).sum())
+            slope = float(np.clip((spread * (side - fit.mean)).sum() / squares, 0, 1)) if squares else 0.0
+            self._sides[key] = SideFit(fit, slope)
         return self._sides[key]

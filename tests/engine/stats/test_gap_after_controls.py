@@ -9,7 +9,7 @@ from fairdesk.engine.monitoring.measure import measure_period
 from fairdesk.engine.project.file import load_project, save_project
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.run import run_study
-from fairdesk.engine.stats.stage_models import Sides, Sums, row_terms
+from fairdesk.engine.stats.stage_models import Pair, StageModels
 from fairdesk.engine.stats.stages import PRICE
 from fairdesk.engine.study import parse_study
 from tests.benchmarks.lenders import CONTROLS, LENDERS, examination_of, knock_out, rate_sheet
@@ -39,9 +39,8 @@ def disparity(results, metric="adjusted_approval_gap"):
 def test_the_gap_and_its_error_are_those_of_the_formula():
     # 40 a side, e = ½, so Σv² = 20. The group's residuals are 3 and 1, the reference's 1 and −1: Σuv = 40.
     member, u = np.repeat(np.eye(2), 40, axis=1), np.repeat([3.0, 1, 1, -1], 20)
-    sides = Sides.of(PRICE, ("b", "a"), member, np.ones(80), u, np.zeros(80))
-    terms = row_terms(u[None], member, np.full((1, 80), 0.5), np.ones(80))
-    found = Sums.of(sides, terms, np.ones(80), None, None).estimate()
+    pair, expected, chances = Pair("race", "b", "a", np.arange(80), member), np.zeros((1, 80)), np.full((1, 80), 0.5)
+    found = StageModels(PRICE, [], 1).sums(pair, np.ones(80), u, expected, chances).estimate()
     # The robust sum is Σ(uv − 2v²)² = 40, and the other Σu²e(1 − e) = 60, which is the larger.
     assert (found.value, found.high - found.value) == pytest.approx((2, 1.959964 * 60**0.5 / 20))
 

@@ -37,12 +37,8 @@ class Trial:
     excess: float
 
     @property
-    def revenue(self) -> float:
-        return float(self.card.sweep.revenue[self.rank])
-
-    @property
     def merit(self) -> tuple[float, float]:
-        return -self.excess, self.revenue
+        return -self.excess, float(self.card.sweep.revenue[self.rank])
 
 
 class Trials:

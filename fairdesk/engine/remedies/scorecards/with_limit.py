@@ -14,7 +14,7 @@ from scipy.special import expit
 
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.rule import Policy
-from fairdesk.engine.reading.table import Codes, Floats
+from fairdesk.engine.reading.table import Floats
 from fairdesk.engine.remedies.problem import LimitNote, Problem, even_limits
 from fairdesk.engine.remedies.scorecards.regression import CardFit, characteristics
 from fairdesk.engine.remedies.scorecards.search import Aim
@@ -51,16 +51,12 @@ def scorecard(problem: Problem) -> Iterator[Policy | Message | LimitNote]:
     for limit, trial in chosen.items():
         yield problem.policy("scorecard", limit, "training", solver.trials.rule(trial), solver.change(trial))
     if monotone and not isinstance(found := characteristics(problem, "scorecard", False, by_group=True), Message):
+        base = problem.today.revenue
         for limit, free in Solver(CardFit(problem, found)).frontier(problem.limits).items():
-            yield from _cost_of_monotone(problem, limit, chosen[limit], free)
-
-
-def _cost_of_monotone(problem: Problem, limit: float, monotone: Trial, free: Trial) -> Iterator[LimitNote]:
-    base = problem.today.revenue
-    ours, theirs = (0.0 if each.excess else each.metrics.revenue for each in (monotone, free))
-    if base > 0 and theirs - ours > MONOTONE_COST * base:
-        key = "card.free_meets" if monotone.excess else "card.free_keeps"
-        yield LimitNote("scorecard", limit, say(key, free=theirs / base, monotone=ours / base))
+            ours, theirs = (0.0 if each.excess else each.metrics.revenue for each in (chosen[limit], free))
+            if base > 0 and theirs - ours > MONOTONE_COST * base:
+                key = "card.free_meets" if chosen[limit].excess else "card.free_keeps"
+                yield LimitNote("scorecard", limit, say(key, free=theirs / base, monotone=ours / base))
 
 
 class Solver:
@@ -118,12 +114,12 @@ class Solver:
             self.problem.trainer.progress.check()
             return aim.worth(regression.points(coefficients, calibrated=True))
 
-        design = regression.design
+        design, at = regression.design, np.arange(len(found))
         pairs = zip(design.characteristics, design.coefficients, strict=True)
-        free = [np.arange(own.start + 1, own.stop) for each, own in pairs if each.input.name not in self.problem.kept]
+        free = [(own.start < at) & (at < own.stop) for each, own in pairs if each.input.name not in self.problem.kept]
         most = worth(found)
-        for steps in sorted(free, key=lambda steps: -worth(_zeroed(self.plain.coefficients, steps))):
-            if (now := worth(fewer := _zeroed(found, steps))) > most:
+        for steps in sorted(free, key=lambda steps: -worth(np.where(steps, 0.0, self.plain.coefficients))):
+            if (now := worth(fewer := np.where(steps, 0.0, found))) > most:
                 found, most = fewer, now
         if found is self.plain.coefficients or most < NEARLY * max(aim.worth(each.points) for each in self._cards):
             return None
@@ -179,9 +175,3 @@ class Solver:
         options: Any = {"maxiter": ITERATIONS * (2 if price else 1), "ftol": 1e-7}
         found = minimize(loss, start * scale, jac=True, method="L-BFGS-B", bounds=self._bounds, options=options)
         return np.asarray(found.x / scale)
-
-
-def _zeroed(coefficients: Floats, places: Codes) -> Floats:
-    found = coefficients.copy()
-    found[places] = 0
-    return found

@@ -26,12 +26,14 @@ class Fit:
     """A fitted regression. `loss` is the residual sum of squares, or minus the log-likelihood.
 
     `pull` is Newton's step on the likelihood alone, away from the coefficients that Firth's penalty holds.
+    The separation is `complete` if every 1 is on one side of the fit, and every 0 on the other.
     """
 
     coefficients: Floats
     covariance: Floats
     loss: float
     pull: Floats | None = None
+    complete: bool = False
 
 
 def cross_products(design: Design) -> tuple[Floats, Floats]:
@@ -126,18 +128,9 @@ def firth(design: Design, start: Floats, check: Check) -> Fit | None:
             return None
         step = root.T @ (root @ score)
         if (np.abs(step) <= SETTLED * np.sqrt(np.diag(covariance))).all():
-            return Fit(point.coefficients, covariance, point.loss, covariance @ point.score)
+            return Fit(point.coefficients, covariance, point.loss, covariance @ point.score, point.tells_all)
         point = _descend(design, point, step, lambda each: each.penalised_loss)
     return None
-
-
-def tells_every_value(design: Design, coefficients: Floats) -> bool:
-    """Whether the separation is complete: every 1 is on one side of the fit, and every 0 on the other."""
-    return all(_on_own_side(coefficients @ terms, values) for terms, values, _ in design.blocks())
-
-
-def _on_own_side(log_odds: Floats, values: Floats) -> bool:
-    return bool((np.sign(log_odds) == 2 * values - 1).all() and log_odds.all())
 
 
 def _descend(design: Design, point: _Point, step: Floats, loss: Callable[[_Point], float]) -> _Point | None:
@@ -155,7 +148,7 @@ def _at(design: Design, coefficients: Floats) -> _Point | None:
     score, information = np.zeros(size), np.zeros((size, size))
     for terms, values, weight in design.blocks():
         log_odds = coefficients @ terms
-        tells_all = tells_all and _on_own_side(log_odds, values)
+        tells_all = tells_all and bool((np.sign(log_odds) == 2 * values - 1).all() and log_odds.all())
         # Worked from the smaller of the two chances, which keeps its digits where the larger rounds to 1.
         likely, odds = log_odds > 0, np.exp(-np.minimum(np.abs(log_odds), 200))
         smaller = odds / (1 + odds)

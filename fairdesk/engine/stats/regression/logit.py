@@ -1,7 +1,7 @@
 """The logistic regression of denial: which likelihood it needs, its odds ratios and its marginal effects."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
@@ -9,7 +9,7 @@ from scipy.special import expit
 from fairdesk.engine.base import Check, Message, say
 from fairdesk.engine.reading.table import Floats
 from fairdesk.engine.stats.intervals import Estimate, normal_estimate, normal_test
-from fairdesk.engine.stats.regression.fits import Fit, firth, logit, tells_every_value
+from fairdesk.engine.stats.regression.fits import Fit, firth, logit
 from fairdesk.engine.stats.regression.results import Coefficient, Label
 from fairdesk.engine.stats.regression.terms import Design, Term
 
@@ -20,29 +20,12 @@ SEPARATING_PULL = 0.6
 LARGEST_LOG = 700
 
 
-@dataclass(frozen=True, eq=False)
-class ControlsFit:
-    """The logit on the controls alone, from which each attribute's starts. `complete` is of its separation."""
-
-    fit: Fit | None
-    complete: bool
-
-    @classmethod
-    def of(cls, design: Design, check: Check) -> "ControlsFit":
-        rate = np.average(design.values, weights=design.weight)
-        fit = _fit(design, np.pad([math.log(rate / (1 - rate))], (0, len(design.terms) - 1)), False, check)
-        return cls(fit, fit is not None and fit.pull is not None and tells_every_value(design, fit.coefficients))
-
-    def with_groups(self, design: Design, check: Check) -> Fit | None:
-        """Fit the logit with the groups too. `design` has the same controls, and then the groups."""
-        if self.fit is None:
-            return None
-        start = np.pad(self.fit.coefficients, (0, len(design.terms) - len(self.fit.coefficients)))
-        return _fit(design, start, self.fit.pull is not None, check)
-
-
-def _fit(design: Design, start: Floats, separated: bool, check: Check) -> Fit | None:
-    separated = separated or any(_one_sided(term, design.values) for term in design.terms)
+def fit_logit(design: Design, check: Check, controls: Fit | None = None) -> Fit | None:
+    """The logit, or Firth's under separation. It starts from any fit of the `controls` alone, which come first."""
+    rate = np.average(design.values, weights=design.weight)
+    known = controls.coefficients if controls else np.array([math.log(rate / (1 - rate))])
+    start = np.pad(known, (0, len(design.terms) - len(known)))
+    separated = (controls and controls.pull is not None) or any(_one_sided(x, design.values) for x in design.terms)
     return (None if separated else logit(design, start, check)) or firth(design, start, check)
 
 

@@ -12,9 +12,9 @@ from fairdesk.engine.portfolio.privacy import RARE
 from fairdesk.engine.reading.table import Floats
 from fairdesk.engine.stats.intervals import Estimate, student_estimate
 from fairdesk.engine.stats.regression.fits import Fit, cross_products, independent_terms, least_squares
-from fairdesk.engine.stats.regression.logit import ControlsFit, logit_coefficients, mcfadden, separating
+from fairdesk.engine.stats.regression.logit import fit_logit, logit_coefficients, mcfadden, separating
 from fairdesk.engine.stats.regression.results import Coefficient, GapSplit, Label, Regression
-from fairdesk.engine.stats.regression.terms import Design, Term, control_terms, group_terms, intercept
+from fairdesk.engine.stats.regression.terms import Design, Term, control_terms, group_terms
 from fairdesk.engine.stats.stages import Sample
 from fairdesk.engine.study import Study
 
@@ -37,13 +37,13 @@ class _Regressor:
         table = sample.portfolio.table
         banded = ((table.find(name), each.bands) for name, each in study.column.items() if each.bands)
         self._bands = {column.name: bands for column, bands in banded if column is not None}
-        self._controls_fit: ControlsFit | None = None
+        self._controls_fits: dict[tuple[Label, ...], Fit | None] = {}
 
     @cached_property
     def _controls(self) -> list[Term]:
         columns, weight = {each.name: each for each in self.sample.controls}, self.sample.weight
         terms = (control_terms(column, weight, self._bands.get(name, ())) for name, column in columns.items())
-        return [intercept(len(weight)), *(term for each in terms for term in each)]
+        return [Term(Label("intercept"), np.ones(len(weight), bool)), *(term for each in terms for term in each)]
 
     def regression(self, grouping: Grouping) -> Regression:
         self.check()
@@ -92,10 +92,15 @@ class _Regressor:
 
     def _logit(self, design: Design, empty: Regression) -> Regression:
         controls = design.only([place for place, term in enumerate(design.terms) if term.label.kind != "group"])
-        alone = self._controls_fit = self._controls_fit or ControlsFit.of(controls, self.check)
+        if (labels := tuple(term.label for term in controls.terms)) not in self._controls_fits:
+            self._controls_fits[labels] = fit_logit(controls, self.check)
+        alone = self._controls_fits[labels]
         # Where the controls tell every decision, a group's coefficient would come from the penalty alone.
-        design, fit = (controls, alone.fit) if alone.complete else (design, alone.with_groups(design, self.check))
-        if fit is None:
+        if alone and not alone.complete:
+            fit = fit_logit(design, self.check, alone)
+        else:
+            design, fit = controls, alone
+        if alone is None or fit is None:
             return replace(empty, note=say("regression.no_convergence"))
         found = replace(empty, coefficients=tuple(logit_coefficients(design, fit)), fit=mcfadden(design, fit))
         if fit.pull is None:

@@ -57,10 +57,6 @@ class Design:
         return matrix
 
 
-def intercept(rows: int) -> Term:
-    return Term(Label("intercept"), np.ones(rows, bool))
-
-
 def group_terms(grouping: Grouping) -> list[Term]:
     others = (group for group in grouping.names if group != grouping.reference)
     note = say("regression.against", level=grouping.reference)
