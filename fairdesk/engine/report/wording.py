@@ -144,10 +144,8 @@ WORDING = {
     "brief.breach": "The latest period, {period}, is in breach.",
     "brief.in_study": "The rest of this brief is of the study's own file, {file}.",
     "brief.ask.breached": "Order a review of the files behind the breach in {period}.",
-    "brief.why_unexplained": (
-        "Part of that gap remains after the controls: it comes from an input that is no control, or from outside the "
-        "file."
-    ),
+    "brief.why_unexplained": "Part of that gap remains after the controls. It comes from another input, from outside "
+    "the file, or from the attribute itself.",
     "brief.ask.incomplete": "Have what {period} lacks supplied, and that period measured again.",
     "brief.ask.suspect": "Order a review of the files behind the inconclusive gap in {period}.",
     "brief.ask.material": "Order a review of the files behind each material finding, and a search for a remedy.",
