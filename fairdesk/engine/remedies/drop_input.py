@@ -94,9 +94,10 @@ def _drivers(problem: Problem, card: Scorecard, score: Score, imitated: bool) ->
     lifts, squares = np.zeros(len(card.names)), 0.0
     for group, sign in ((better, 1), (worse, -1)):
         for rate in rates:
-            weight = problem.tune.weight * problem.grouping.weights(group) * members(problem.tune, POPULATIONS[rate])
+            inside = problem.grouping.weights(group) * members(problem.tune, POPULATIONS[rate])
+            weight = problem.tune.weight * inside
             lifts += sign * weight @ points / weight.sum()
-            squares += weight @ (weight / problem.tune.weight) / weight.sum() ** 2
+            squares += weight @ inside / weight.sum() ** 2
     counts = points.std(axis=0) >= imitated * LEAST_SPREAD * points.sum(axis=1).std()
     counts &= lifts > Z95 * np.sqrt(squares) * points.std(axis=0)
     return [card.names[place] for place in np.argsort(-lifts, kind="stable") if counts[place]]
