@@ -129,8 +129,7 @@ def _move(score: Score | None, name: str, weight: float) -> Message:
     """Everyone gets the best points of an input that is switched off, and the cut-off counts them."""
     if weight or not (score and (card := score.card)):
         return say("what_if.weight" if weight else "what_if.offset", input=name, weight=weight)
-    best = (max if score.higher_is_better else min)(each.points for each in card.bins[card.names.index(name)])
-    return say("what_if.without", input=name, points=best)
+    return say("what_if.without", input=name, points=card.best_points(score.higher_is_better)[name])
 
 
 def _earning_less(found: Candidate, less: float, base: float) -> Candidate:

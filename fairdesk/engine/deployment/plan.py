@@ -297,9 +297,9 @@ def reasons_of(plan: Plan, own: Sum, translator: Translator) -> list[Reason]:
     if not own.card:
         return []
     found = []
-    for field, bins in list(zip(own.fields, own.card.bins, strict=True))[: 1 if own.corrected else None]:
+    bests = own.card.best_points(own.higher_is_better).values()
+    for field, best in list(zip(own.fields, bests, strict=True))[: 1 if own.corrected else None]:
         blank = say("refusal.no_score" if own.corrected else "refusal.no_value", column=field.name)
-        best = (max if own.higher_is_better else min)(each.points for each in bins)
         text, if_blank = (translator.format_field(plan.saved.worded(each), "") for each in (field.name, blank))
         found.append(Reason(field, best, text, if_blank))
     return found

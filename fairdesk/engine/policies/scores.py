@@ -77,7 +77,7 @@ class CardScore:
     @property
     def best_points(self) -> Floats:
         """Those of each input's best bin."""
-        return np.array([(max if self.higher_is_better else min)(x.points for x in bins) for bins in self.model.bins])
+        return np.array([*self.model.best_points(self.higher_is_better).values()])
 
     def reasons(self, refused: Applicants) -> list[Reasons]:
         """The inputs that lose the most points against their best bin. A blank is named as one."""

@@ -26,9 +26,8 @@ def without(score: Score, names: Collection[str]) -> Score | None:
         return score
     if not (card := score.card) or len(dropped) == len(card.names):
         return None
-    best, lines = max if score.higher_is_better else min, dict(zip(card.inputs, card.bins, strict=True))
-    held = sum(best(each.points for each in bins) for column, bins in lines.items() if column.name in dropped)
-    kept = {column: bins for column, bins in lines.items() if column.name not in dropped}
+    held = sum(best for name, best in card.best_points(score.higher_is_better).items() if name in dropped)
+    kept = {column: bins for column, bins in zip(card.inputs, card.bins, strict=True) if column.name not in dropped}
     shorter = Scorecard.of(list(kept), list(kept.values()), card.base + held, card.base)
     return CardScore(shorter, score.higher_is_better)
 
@@ -38,8 +37,8 @@ def reweighted(score: Score, weights: Mapping[str, float]) -> Score | None:
     if not (card := score.card) or not weights:
         return score
     lines = []
-    for name, bins in zip(card.names, card.bins, strict=True):
-        best, weight = (max if score.higher_is_better else min)(x.points for x in bins), weights.get(name, 1.0)
+    for (name, best), bins in zip(card.best_points(score.higher_is_better).items(), card.bins, strict=True):
+        weight = weights.get(name, 1.0)
         moved = (replace(x, points=round(best + weight * (x.points - best), DECIMALS), before=x.points) for x in bins)
         lines.append(bins if weight == 1 else tuple(moved))
     weighted = CardScore(Scorecard.of(card.inputs, lines, card.base, card.base_before), score.higher_is_better)

@@ -164,6 +164,11 @@ class Scorecard(Model):
             lines.append(tuple(replace(each, points=worst) if each in added else each for each in bins))
         return Scorecard.of(self.inputs, lines, self.base)
 
+    def best_points(self, higher_is_better: bool) -> dict[str, float]:
+        """Those of each input's best bin."""
+        best = max if higher_is_better else min
+        return {name: best(each.points for each in bins) for name, bins in zip(self.names, self.bins, strict=True)}
+
     def has_bin_for_blank(self, name: str) -> bool:
         return any(each.kind == "missing" and each.label for each in self.bins[self.names.index(name)])
 
