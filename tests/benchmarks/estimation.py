@@ -151,9 +151,9 @@ def main():
             cells = [f"{each / truths['approval_gap']:.2f}" for each in np.mean(usual, axis=0)]
             for found, large, widest in zip(sides, million.result()[:2], WIDEST, strict=True):
                 ratio, covered, width = figures(world, truths, found)
-                without_noise = figures(world, truths, [large])[2]
-                cells += [f"{ratio:.2f}", f"{covered:.0%}", f"{width:.2f}", f"{without_noise:.2f}"]
-                missed |= not world.fault and (covered < LEAST_COVERAGE or without_noise > widest)
+                of_a_million = figures(world, truths, [large])[2]
+                cells += [f"{ratio:.2f}", f"{covered:.0%}", f"{width:.2f}", f"{of_a_million:.2f}"]
+                missed |= not world.fault and (covered < LEAST_COVERAGE or width > widest)
             print(f"| {world.title} | {' | '.join(cells)} |", flush=True)
         significant = np.mean(list(pool.map(partial(innocent, WORLDS[3].truths()[1]), range(5 * files))), axis=0)
     print(f"\nOf {5 * files} with no gap, significant: {significant[0]:.1%}, and {significant[1]:.1%} with shares.")
