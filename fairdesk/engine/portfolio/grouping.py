@@ -124,7 +124,8 @@ class EstimatedGrouping(Grouping):
             matrix[:, rows] = own.matrix
             separable.append(own.separable)
             scales.append(own.scales)
-        return Estimated(matrix, np.concatenate(separable), np.concatenate(scales), parts)
+        chances = self.probabilities.merged(self.probabilities.chances)
+        return Estimated(matrix, np.concatenate(separable), np.concatenate(scales), parts, chances)
 
     def by_estimator(self, weight: Floats) -> dict[str, Membership]:
         raw, size = replace(self.probabilities, chances=self.probabilities.as_in_tables, doubt=None), len(self.names)
@@ -146,7 +147,8 @@ def corrected(probabilities: Probabilities, weight: Floats) -> Estimated:
     correction = fit_correction(probabilities, weight)
     weights = correction.weights(probabilities)
     scales = correction.scales(probabilities, weights, weight)
-    return Estimated(weights, correction.separable, scales, one_group(len(weight)))
+    chances = probabilities.merged(probabilities.chances)
+    return Estimated(weights, correction.separable, scales, one_group(len(weight)), chances)
 
 
 def find_group(attribute: str, names: tuple[str, ...], group: Cell, setting: str) -> str:

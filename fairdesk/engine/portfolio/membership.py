@@ -1,7 +1,7 @@
 """Group membership: the weight that each group puts on each row."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -48,13 +48,15 @@ class Estimated:
     """Signed weights: `matrix` has a line for each group. Where there are several `strata`, each has those groups.
 
     `separable` marks, among all `size` of them, the groups whose weights are unbiased. `scales` has, for each, the
-    least and the most that a true gap may be, as multiples of its estimate.
+    least and the most that a true gap may be, as multiples of its estimate. `chances` are the probabilities that the
+    weights were fitted to, as long as each stratum has the very rows of its fit.
     """
 
     matrix: Floats
     separable: Flags
     scales: Floats
     strata: Declared
+    chances: Floats | None = None
 
     @classmethod
     def of(cls, matrix: Floats) -> "Estimated":
@@ -80,6 +82,15 @@ class Estimated:
         matrix = self.matrix.take(rows, axis=1)
         return np.moveaxis((matrix * values[:, None]) @ matrix.T, 0, -1)
 
+    def residuals(self, values: Floats, weight: Floats) -> Floats:
+        """What the `chances` leave of each line of `values`. Only that varies in a sum with weights fitted to them."""
+        left = values.copy()
+        if self.chances is not None:
+            for rows, _ in self._by_stratum:
+                weighted = (own := self.chances[:, rows]) * weight[rows]
+                left[:, rows] -= np.linalg.lstsq(weighted @ own.T, weighted @ values[:, rows].T)[0].T @ own
+        return left
+
     def squares(self, values: Floats, weight: Floats, means: Floats) -> Floats:
         return np.asarray(self.sums(weight * values**2) - means**2 * self.sums(weight))
 
@@ -91,7 +102,7 @@ class Estimated:
         return Estimated(self.matrix, separable, scales, self.strata.within(strata, count))
 
     def take(self, rows: Codes) -> "Estimated":
-        return replace(self, matrix=self.matrix.take(rows, axis=1), strata=self.strata.take(rows))
+        return Estimated(self.matrix.take(rows, axis=1), self.separable, self.scales, self.strata.take(rows))
 
     @cached_property
     def _by_stratum(self) -> list[tuple[Codes | slice, Floats]]:

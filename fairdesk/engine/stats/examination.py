@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fairdesk.engine.base import Check
+from fairdesk.engine.portfolio.membership import Estimated
 from fairdesk.engine.reading.table import Codes, Floats
 from fairdesk.engine.stats.counts import shares_by
 from fairdesk.engine.stats.cross_fitting import Lines, splits_for
@@ -99,10 +100,17 @@ class Examination:
             terms = [np.column_stack([np.ones(len(each)), each]) for each in expected]
             fits = [x @ np.linalg.lstsq(x.T @ (x * weight[:, None]), (weight * values) @ x)[0] for x in terms]
             expected = np.array(fits)
-        observed = pair, weight, sample.values if values is None else values, expected
+        values = sample.values if values is None else values
+        observed = pair, weight, values, expected
         if reason := encoded.models.sides(*observed).why_not():
             return Estimate(reason=reason)
-        return encoded.models.sums(*observed, self._chances(encoded, pair), encoded.customers).estimate()
+        sums = encoded.models.sums(*observed, chances := self._chances(encoded, pair), encoded.customers)
+        whole = (sample.whole or sample).portfolio
+        if isinstance(groups := whole.attributes[attribute].membership, Estimated) and encoded.customers is None:
+            places = np.flatnonzero(~np.isnan((sample.whole or sample).values))[rows]
+            pair = pair._replace(rows=places, member=np.array([whole.attributes[attribute].weights(x) for x in names]))
+            sums = sums.of_residuals(groups, pair, whole.weight, (values - expected)[:, rows], chances)
+        return sums.estimate()
 
     def _encode(self, place: Place) -> _Encoded:
         if place not in self._encoded:

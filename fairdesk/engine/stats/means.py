@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fairdesk.engine.base import Message, say
-from fairdesk.engine.portfolio.membership import Membership
+from fairdesk.engine.portfolio.membership import Estimated, Membership
 from fairdesk.engine.reading.table import Floats
 from fairdesk.engine.stats.intervals import Z95, Estimate, normal_estimate, normal_test, student_estimate
 from fairdesk.engine.stats.sandwich import CrossProducts, WeightedMean, gap_variance, products_behind_means
@@ -35,13 +35,17 @@ def moments_by(values: Floats, weight: Floats, groups: Membership, spread: Float
 
     Where each value is itself a mean, `spread` is the variance about it.
     """
-    filled = np.flatnonzero(~np.isnan(values))
-    groups, values, weight = groups.take(filled), values[filled], weight[filled]
-    counts = groups.sums(weight)
-    means = groups.sums(weight * values) / np.where(counts > 0, counts, 1)
-    squares = groups.squares(values, weight, means) + (0 if spread is None else groups.sums(weight * spread[filled]))
-    second = values**2 + (0 if spread is None else spread[filled])
-    products = products_behind_means(groups, weight, weight * values, weight * second)
+    filled = ~np.isnan(values)
+    values, counted = np.where(filled, values, 0), weight * filled
+    within = np.zeros(len(values)) if spread is None else np.where(filled, weight * spread, 0)
+    counts = groups.sums(counted)
+    means = groups.sums(counted * values) / np.where(counts > 0, counts, 1)
+    squares = groups.squares(values, counted, means) + groups.sums(within)
+    powers = []
+    if isinstance(groups, Estimated):
+        one, value = groups.residuals(np.vstack([filled, values]), weight)
+        powers = [counted, weight * one**2, weight * one * value, weight * value**2 + within]
+    products = products_behind_means(groups, *powers)
     return list(map(Moments, counts.tolist(), means.tolist(), squares.tolist(), products))
 
 

@@ -19,7 +19,8 @@ class CrossProducts:
     """The sums behind an estimated group's errors.
 
     For each group of the attribute, sums over the rows of its weight times that of this `group`, by its place. Behind a
-    mean there are three: of 1, the value and its square. Means over different `rows` are independent.
+    mean there are three: of 1, the value and its square. Where those are of residuals, the plain one of 1 comes before
+    them. Means over different `rows` are independent.
     """
 
     group: int
@@ -56,7 +57,7 @@ def covariance(first: WeightedMean, second: WeightedMean) -> float:
     """By the sandwich formula. A mean with itself gives its variance."""
     if first.products.rows != second.products.rows or not (sums := first.products.sums[second.products.group]):
         return 0.0
-    ones, values, squares = sums
+    ones, values, squares = sums[-3:]
     spread = squares - (first.mean + second.mean) * values + first.mean * second.mean * ones
     return spread / (first.size * second.size)
 

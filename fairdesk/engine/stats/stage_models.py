@@ -4,7 +4,7 @@ They are fitted and summed alike for a whole file and for the parts of a large o
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from fairdesk.engine.base import Check, Message, say
+from fairdesk.engine.portfolio.membership import Estimated
 from fairdesk.engine.portfolio.split import Hashes
 from fairdesk.engine.reading.table import Codes, Floats
 from fairdesk.engine.stats.counts import Share
@@ -105,6 +106,18 @@ class Sums:
     def __add__(self, other: "Sums") -> "Sums":
         buckets = None if self.buckets is None or other.buckets is None else self.buckets + other.buckets
         return Sums(self.sides + other.sides, self.moments + other.moments, self.customers + other.customers, buckets)
+
+    def of_residuals(self, groups: Estimated, pair: "Pair", weight: Floats, u: Floats, e: Floats) -> "Sums":
+        """With errors from what the `groups`' probabilities leave of the terms, which `u` and `e` have for the `pair`.
+
+        The pair's weights and `weight` are those of every row of the estimator's fit, and not of this stage alone.
+        """
+        terms = np.zeros((4, len(u), len(weight)))
+        terms[:, :, pair.rows] = np.broadcast_arrays(u * (1 - e), (1 - e) ** 2, -u * e, e**2)
+        left = groups.residuals(terms.reshape(-1, len(weight)), weight).reshape(terms.shape)
+        uv, vv = pair.member[0] * left[:2] + pair.member[1] * left[2:]
+        squares = [(a * b) @ weight for a, b in ((uv, uv), (uv, vv), (vv, vv))]
+        return replace(self, moments=np.array([*self.moments[:2], *squares, self.moments[5]]))
 
     def estimate(self) -> Estimate:
         """The median over the splits, whose disagreement is added to the variance (Chernozhukov et al. 2018, 3.4)."""
