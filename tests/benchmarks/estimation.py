@@ -64,15 +64,14 @@ class World:
         """The true gaps, and each race's share."""
         frame = self.file(ROWS_FOR_TRUTH, 2**30)
         gaps = {"approval_gap": true_gap(frame, "chance"), "eod": true_gap(frame[frame.repaid == 1], "chance")}
-        gaps |= {"price_gap": 1.0} | (
-            {"adjusted_approval_gap": self.lender.get("by_race", 0.1)} if self.controls else {}
-        )
+        adjusted = {"adjusted_approval_gap": self.lender.get("by_race", 0.1), "adjusted_price_gap": 1.0}
+        gaps |= {"price_gap": 1.0} | (adjusted if self.controls else {})
         return gaps, frame.truth.value_counts(normalize=True).to_dict()
 
 
 WORLDS = (
     World("Decides by race"),
-    World("With half its neighbours' Black applicants", HALF),
+    World("With half its neighbours' Black applicants", HALF, controls=("score",)),
     World("With regional surnames", REGIONAL),
     World("With both", HALF | REGIONAL, controls=("score",)),
     World("With both, and first names", HALF | REGIONAL, attribute=RACE | {"first_name": "first_name"}),
@@ -85,7 +84,7 @@ WORLDS = (
 
 
 def rows_of(frame, attribute, controls=()):
-    existing = DECIDED | {"price": "rate", "controls": controls, "price_controls": []}
+    existing = DECIDED | {"price": "rate", "controls": controls, "price_controls": controls}
     settings = {"data": {"file": "loans.csv"}, "attribute": attribute, "existing": existing, "outcome": REPAID}
     context = prepare(study := parse_study(settings), table_from_frame(frame), ModelStore(), ThreadRunner(), Progress())
     return StudyRows(context, [existing_policy(study.existing, context.everyone.table)])
@@ -121,10 +120,10 @@ def innocent(shares, seed):
 
 
 def figures(world, truths, found):
-    """The estimate over the truth, the lowest coverage of any gap, and the noiseless gap's width."""
+    """The estimate over the truth, the lowest coverage of any gap, and the wider noiseless gap's width."""
     judged = ["approval_gap"] if world.fault else truths
     covered = min(np.mean([x[name].low <= truths[name] <= x[name].high for x in found]) for name in judged)
-    width = np.mean([each["price_gap"].high - each["price_gap"].low for each in found])
+    width = max(np.mean([x[name].high - x[name].low for x in found]) for name in truths if "price" in name)
     return np.mean([each["approval_gap"].value for each in found]) / truths["approval_gap"], covered, width
 
 

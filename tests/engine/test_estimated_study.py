@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pypdf import PdfReader
+from scipy.stats import norm
 
 from fairdesk import estimate, load_policy, result_tables
 from fairdesk.cli import main
@@ -79,8 +80,9 @@ def test_rates_prices_and_gaps_after_controls_in_each_segment(segment):
     } | ({"adjusted_approval_gap": 0.2 * (segment == "car")} if segment else {})
     found = lines(result_tables(results)["disparities"], segment=segment, group="Black").set_index("metric")
     assert [metric for metric, truth in truths.items() if not holds(found.loc[metric], truth)] == []
-    # The far end is stretched by a quarter. Chance alone makes the rest of the width.
-    assert (found.high / 1.25 - found.low)["approval_gap"] < 0.08
+    # The width that chance alone gives, before the interval is stretched.
+    gap = found.loc["approval_gap"]
+    assert 2 * 1.96 * gap["value"] / norm.isf(gap["p_value"] / 2) < 0.08
 
 
 def test_intersections_focal_points_reasons_and_scores():

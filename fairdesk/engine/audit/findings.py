@@ -159,7 +159,10 @@ def repeats(finding: Finding, findings: Iterable[Finding]) -> bool:
     subject = attrgetter("attribute", "group", "kind", "favours", "judgement")
     for whole in (x for x in findings if finding.segment and x.segment is None and subject(x) == subject(finding)):
         higher, lower = (finding, whole) if is_against(whole.measure, 2.0) else (whole, finding)
-        return whole.measure != finding.measure or (higher.shortfall.low or 0) <= (lower.shortfall.high or 0)
+        # An estimated group's far end is stretched alike in both, so each interval counts by its shorter side.
+        gaps = [(x.value or 0, x.low or 0, x.high or 0) for x in (higher.shortfall, lower.shortfall)]
+        chance = sum(min(value - low, high - value) for value, low, high in gaps)
+        return whole.measure != finding.measure or gaps[0][0] - gaps[1][0] <= chance
     return False
 
 

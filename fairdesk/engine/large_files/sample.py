@@ -10,7 +10,7 @@ import pandas as pd
 from fairdesk.engine.base import say
 from fairdesk.engine.large_files.aggregate import WEIGHT, Breakpoints, ChunkScanner, Origin, stacked
 from fairdesk.engine.portfolio.estimated_groups import estimate_rows
-from fairdesk.engine.portfolio.estimation.correction import Correction, fit_correction
+from fairdesk.engine.portfolio.estimation.correction import Correction, WholeFile, fit_correction
 from fairdesk.engine.portfolio.estimation.mix import Mix
 from fairdesk.engine.portfolio.estimation.probabilities import Probabilities
 from fairdesk.engine.portfolio.groups import GroupRule, select
@@ -84,8 +84,11 @@ class StageReader:
         (used, withdrawn), weight = self.files(pooled), numbers_of(pooled, WEIGHT, None)
         for name, probabilities in self.probabilities(pooled).items():
             for with_withdrawn, files in enumerate((used, used | withdrawn)):
+                whole = WholeFile(probabilities, weight * files)
                 for segment, rows in self._by_segment(pooled, np.flatnonzero(files)):
-                    yield (bool(with_withdrawn), segment, name), fit_correction(probabilities.take(rows), weight[rows])
+                    own = probabilities.take(rows)
+                    own = own if segment is None else whole.segment(own, weight[rows])
+                    yield (bool(with_withdrawn), segment, name), fit_correction(own, weight[rows])
 
     def probabilities(self, table: Table) -> dict[str, Probabilities]:
         rules = (rule for rule in self.attributes.values() if rule.is_estimated)

@@ -29,7 +29,7 @@ from fairdesk.engine.stats.criteria import gap_estimate, why_no_gap, within
 from fairdesk.engine.stats.intervals import Estimate, wilson
 from fairdesk.engine.stats.judgements import Disparity
 from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE
-from fairdesk.engine.stats.stages import have_controls
+from fairdesk.engine.stats.stages import DENIAL, have_controls
 from fairdesk.engine.study.schema import Criterion
 
 
@@ -55,10 +55,13 @@ def check_limit(project: Project, audits: tuple[Audit, ...], units: tuple[Screen
     others += overall_limits(repair, attribute)
     counts = {each.attribute: each.counts for each in audits if each.segment is None}
     broken = tuple(say("period.other_limit", **x) for each in others if (x := each.broken_by(counts[each.attribute])))
-    if not broken:
+    # The limit is on approvals, and excuses no gap in prices or at another stage.
+    elsewhere = _after_controls(results, audits, DENIAL.name) if controlled else check
+    found = elsewhere.reasons if controlled and elsewhere.status == "breached" else ()
+    if not broken and not found:
         return check
-    sure = check.status == "breached" and check.beyond_chance
-    return replace(check, status="breached", beyond_chance=sure, reasons=(*broken, *check.reasons))
+    sure = bool(found) or (check.status == "breached" and check.beyond_chance)
+    return replace(check, status="breached", beyond_chance=sure, reasons=(*found, *broken, *check.reasons))
 
 
 def as_incomplete(check: LimitCheck, why: tuple[Message, ...], unchecked: tuple[Message, ...] = ()) -> LimitCheck:
@@ -121,8 +124,9 @@ def _judged(period: Results) -> list[Finding]:
     return in_order(filter(None, (finding_at(period, each) for each in points)))
 
 
-def _after_controls(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
-    policy, judged = audits[0].policy, _judged(period := _as_results(results, audits))
+def _after_controls(results: Results, audits: tuple[Audit, ...], left_out: str = "") -> LimitCheck:
+    policy, period = audits[0].policy, _as_results(results, audits)
+    judged = [each for each in _judged(period) if each.kind != left_out]
     stages = (results.stages[each.kind] for each in judged)
     measures = tuple(dict.fromkeys(each.adjusted if each.controls else each.raw for each in stages))
     if material := sorted((x for x in judged if x.is_material and not x.allowed), key=lambda x: x.segment is not None):

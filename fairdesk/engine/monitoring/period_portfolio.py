@@ -12,7 +12,7 @@ import numpy as np
 
 from fairdesk.engine.audit.results import Groups, Results
 from fairdesk.engine.base import FairDeskError, Message, Progress, say
-from fairdesk.engine.monitoring.unknown_values import why_incomplete, why_unestimated
+from fairdesk.engine.monitoring.unknown_values import INCOMPLETE_SHARE, why_incomplete, why_unestimated
 from fairdesk.engine.policies.rule import Rule
 from fairdesk.engine.portfolio.attributes import estimated_grouping, group_rows
 from fairdesk.engine.portfolio.estimated_groups import estimate_rows, without_uneven_sources
@@ -119,7 +119,7 @@ class PeriodPortfolio:
             if not x.is_test or self._need([str(x.column), *([x.among.column] if x.among else [])], "test")
         }
         named = dict.fromkeys(name for stage in stages.values() for name in stage.controls)
-        lacking = {name for name in named if not self._need([name], "control") or self._is_blank(name)}
+        lacking = {x for x in named if not self._need([x], "control") or self._is_blank(x) or self._is_patchy(x)}
         return {name: replace(x, controls=()) if lacking.intersection(x.controls) else x for name, x in stages.items()}
 
     def _check_prices(self, weight: Floats) -> None:
@@ -152,6 +152,15 @@ class PeriodPortfolio:
         blank = bool(self._table.column(name).is_empty().all())
         self.notes += [say("period.blank", column=name)] * blank
         return blank
+
+    def _is_patchy(self, name: str) -> bool:
+        """Applicants who lack a control are compared without it, and so show the gap that it would explain."""
+        bands = self._results.monitoring.inputs.get(name)
+        usual = bands.sizes[-1] / sum(bands.sizes) if bands else 1
+        share = float(np.average(self._table.column(name).is_empty(), weights=self._weight()))
+        patchy = share - usual >= INCOMPLETE_SHARE
+        self.notes += [say("period.patchy", column=name, share=share, usual=usual)] * patchy
+        return patchy
 
     def _weight(self) -> Floats:
         name = self._study.data.weight

@@ -45,6 +45,8 @@ WORDING = {
     "period.suspect": "Yet its whole interval is beyond the threshold.",
     "period.named": "A gap that was a breach in the previous period is judged alone, with no allowance for the others.",
     "period.blank": 'The column "{column}" is blank in every row, so the gaps that need it are not measured.',
+    "period.patchy": 'The control "{column}" is blank for {share:percent} of the applicants, against {usual:percent} '
+    "in the study, so no gap is given after controls. Fill it in, and measure the period again.",
     "period.unmeasured_stage": "{stage}: the study judged the gaps by {attributes:quoted}, and this period has too few "
     "rows with a value to measure them.",
     "period.unmeasured": "No gap with a threshold can be measured by {attributes:quoted}.",
@@ -108,5 +110,5 @@ WORDING = {
     "which this file lacks.",
 }
 
-_UNCHECKED = "without_price", "without_control", "without_test", "without_units", "price_unit", "blank"
+_UNCHECKED = "without_price", "without_control", "without_test", "without_units", "price_unit", "blank", "patchy"
 WARNINGS = {f"period.{each}": ("unchecked", "warning") for each in _UNCHECKED}

@@ -8,6 +8,7 @@ import numpy as np
 
 from fairdesk.engine.base import FairDeskError, Message, say
 from fairdesk.engine.portfolio.estimated_groups import estimate_rows, estimated_rule, without_uneven_sources
+from fairdesk.engine.portfolio.estimation.correction import WholeFile
 from fairdesk.engine.portfolio.estimation.probabilities import Probabilities
 from fairdesk.engine.portfolio.grouping import EstimatedGrouping, Grouping, corrected, find_group
 from fairdesk.engine.portfolio.groups import (
@@ -155,7 +156,8 @@ def estimated_grouping(
     probabilities = probabilities.regrouped(np.maximum(np.cumsum(present) - 1, 0), len(names))
     if probabilities.is_exact:
         return Grouping(rule, names, Declared(probabilities.likely(), len(names)), reference)
-    return EstimatedGrouping(rule, names, corrected(probabilities, weight), reference, probabilities)
+    whole = WholeFile(probabilities, weight)
+    return EstimatedGrouping(rule, names, corrected(probabilities, weight), reference, probabilities, whole)
 
 
 def _estimate_groups(

@@ -10,7 +10,7 @@ import numpy as np
 from fairdesk.engine.base import FairDeskError, Message, say
 from fairdesk.engine.portfolio.estimation.bisg import BASES, FIRST_PLACED, CensusLookup
 from fairdesk.engine.portfolio.estimation.correction import FEWEST_TO_SHOW
-from fairdesk.engine.portfolio.estimation.mix import UNKNOWN_MIX, Mix, mix_of_declared, mix_of_shares
+from fairdesk.engine.portfolio.estimation.mix import UNKNOWN_MIX, Mix, doubt_of_given, mix_of_declared, mix_of_shares
 from fairdesk.engine.portfolio.estimation.places import distinct_cells, read_codes
 from fairdesk.engine.portfolio.estimation.probabilities import Probabilities, crossed, for_certain, with_declared
 from fairdesk.engine.portfolio.groups import GroupRule, new_unknown_words, rule_for, stray_notes
@@ -175,7 +175,8 @@ def estimate_rows(
         return EstimatedRows(crossed([part.probabilities for part in parts]), mixes=mixes)
     found = _from_tables(rule, table, setting)
     if not rule.estimation or rule.estimation.estimate != "race":
-        return found
+        doubt = doubt_of_given(rule.estimation.probabilities) if rule.estimation else None
+        return replace(found, probabilities=replace(found.probabilities, doubt=doubt))
     own, notes = (mix.get(rule.name), []) if isinstance(mix, Mapping) else _find_mix(rule, found, mix)
     rows = own.applied(found.probabilities) if own else replace(found.probabilities, doubt=UNKNOWN_MIX)
     return replace(found, probabilities=rows, notes=(*found.notes, *notes), mixes={rule.name: own} if own else {})

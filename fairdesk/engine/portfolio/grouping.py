@@ -8,7 +8,7 @@ import numpy as np
 
 from fairdesk.engine.base import FairDeskError, say
 from fairdesk.engine.portfolio.estimated_groups import EstimatedRows
-from fairdesk.engine.portfolio.estimation.correction import fit_correction
+from fairdesk.engine.portfolio.estimation.correction import WholeFile, fit_correction
 from fairdesk.engine.portfolio.estimation.probabilities import Probabilities
 from fairdesk.engine.portfolio.groups import GroupRule
 from fairdesk.engine.portfolio.membership import Declared, Estimated, Membership, one_group
@@ -74,12 +74,12 @@ class Grouping:
         """Rows that a decision or an outcome picked, such as the approved. They keep their weights."""
         return replace(self, membership=self.membership.take(rows))
 
-    def part(self, rows: Codes, weight: Floats) -> "Grouping":
-        """Rows that are applicants in their own right, such as a segment or the test rows. `weight` is theirs."""
+    def part(self, rows: Codes, weight: Floats, is_segment: bool = False) -> "Grouping":
+        """Applicants in their own right: the test rows, say, or a segment with its own mix. `weight` is theirs."""
         return self.take(rows)
 
     def in_parts(self, parts: Declared, weight: Floats) -> Membership:
-        """The groups of each of those parts in turn, each as in `part`."""
+        """The groups of each of those parts in turn, each as a segment in `part`."""
         return self.membership.within(parts.labels, parts.size)
 
     def by_estimator(self, weight: Floats) -> dict[str, Membership]:
@@ -96,6 +96,7 @@ class EstimatedGrouping(Grouping):
 
     membership: Estimated
     probabilities: Probabilities
+    whole: WholeFile
 
     @cached_property
     def labels(self) -> Codes:
@@ -113,14 +114,15 @@ class EstimatedGrouping(Grouping):
     def take(self, rows: Codes) -> "EstimatedGrouping":
         return replace(self, membership=self.membership.take(rows), probabilities=self.probabilities.take(rows))
 
-    def part(self, rows: Codes, weight: Floats) -> "EstimatedGrouping":
+    def part(self, rows: Codes, weight: Floats, is_segment: bool = False) -> "EstimatedGrouping":
         own = self.probabilities.take(rows)
+        own = self.whole.segment(own, weight) if is_segment else own
         return replace(self, membership=corrected(own, weight), probabilities=own)
 
     def in_parts(self, parts: Declared, weight: Floats) -> Estimated:
         matrix, separable, scales = np.empty_like(self.membership.matrix), [], []
         for rows, _ in parts.members(np.arange(len(weight))):
-            own = corrected(self.probabilities.take(rows), weight[rows])
+            own = self.part(rows, weight[rows], is_segment=True).membership
             matrix[:, rows] = own.matrix
             separable.append(own.separable)
             scales.append(own.scales)

@@ -73,9 +73,10 @@ class Portfolio:
         """Rows that a decision or an outcome picked. See `Grouping.take`."""
         return self._with(rows, {name: grouping.take(rows) for name, grouping in self.attributes.items()})
 
-    def part(self, rows: Codes) -> "Portfolio":
+    def part(self, rows: Codes, is_segment: bool = False) -> "Portfolio":
         """A segment, or a part of the split. See `Grouping.part`."""
-        return self._with(rows, {name: each.part(rows, self.weight[rows]) for name, each in self.attributes.items()})
+        weight = self.weight[rows]
+        return self._with(rows, {name: each.part(rows, weight, is_segment) for name, each in self.attributes.items()})
 
     def at_odds(self, end: int, beyond: Flags | None = None) -> "Portfolio":
         """With the loans that have no outcome at one end of their range. See `UnknownOutcomes.at`."""

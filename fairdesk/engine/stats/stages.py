@@ -188,7 +188,7 @@ class Sample:
         segments = self.portfolio.segment
         assert segments
         rows = np.flatnonzero(segments.members(segment) if segment in segments.names else [])
-        return replace(self, segment=segment, portfolio=self.portfolio.part(rows), values=self.values[rows])
+        return replace(self, segment=segment, portfolio=self.portfolio.part(rows, True), values=self.values[rows])
 
 
 def thresholds_of_tests(tests: Mapping[str, float]) -> dict[Metric, float]:

@@ -13,7 +13,7 @@ from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.sections.periods import monitored_metrics
 from tests.benchmarks.verdicts import project, quarter
 from tests.engine.report.test_ranking import decided, page_of
-from tests.engine.studies import DECIDED, run_on
+from tests.engine.studies import DECIDED, REPAID, run_on
 
 pytestmark = pytest.mark.slow
 
@@ -59,6 +59,7 @@ def asked(project):
         ({"rate": lambda x: x.rate / 100}, "do not seem to be in the same unit"),
         ({"rate": np.nan}, '"rate" is blank in every row'),
         ({"score": np.nan}, '"score" is blank in every row'),
+        ({"score": lambda x: x.score.where(x.index % 5 < 2)}, '"score" is blank for 60'),
         ({"rate": lambda x: x.rate.where(x.race == "White")}, 'Price: the study judged the gaps by "race", and'),
     ],
 )
@@ -132,3 +133,18 @@ def test_an_unsure_period_with_no_controls_names_its_gap_too(tmp_path):
     period = measured(tmp_path, decided(a=(80, 100), b=(72, 100)), Project(results.study, results))
     assert (period.limit.status, period.limit.beyond_chance) == ("holds", False)
     assert "a gap of 8.0 points (95% interval" in said(period.limit.reasons)
+
+
+def test_a_limit_on_approvals_that_holds_excuses_no_overcharge(tmp_path):
+    def repaid(frame):
+        return frame.assign(repaid=(frame.index % 7 > 0).astype(int))
+
+    existing = DECIDED | {"price": "rate", "controls": ["score", "debt"]}
+    repair = {"attribute": "sex", "criterion": "demographic_parity", "limits": [0.05], "methods": ["cutoff"]}
+    attributes = [{"column": "race", "reference": "White"}, {"column": "sex"}]
+    results = run_on(repaid(quarter(0)), attribute=attributes, existing=existing, outcome=REPAID, repair=repair)
+    fair, unfair = (
+        measured(tmp_path, repaid(overcharged(1, 3000, excess)), Project(results.study, results)) for excess in (0, 0.3)
+    )
+    assert (fair.limit.limit, fair.limit.status, unfair.limit.status) == (0.05, "holds", "breached")
+    assert "Black borrowers" in said(unfair.limit.reasons)

@@ -81,7 +81,7 @@ def _probability(sample: Sample, attribute: str, group: str) -> Floats:
     grouping = sample.portfolio.attributes[attribute]
     if not isinstance(grouping, EstimatedGrouping):
         return grouping.weights(group)
-    rows = grouping.probabilities
+    rows = grouping.whole.segment(grouping.probabilities, sample.weight)
     return np.asarray(rows.merged(fit_correction(rows, sample.weight).chances(rows))[grouping.names.index(group)])
 
 

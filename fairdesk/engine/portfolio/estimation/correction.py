@@ -4,19 +4,23 @@ Regress a value on the probabilities, and on those from the place alone. A group
 part of the place averaged over the group. That is linear in the values, and so is a weight for each row.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from scipy.special import chdtri
 
 from fairdesk.engine.portfolio.estimation.probabilities import Probabilities
 from fairdesk.engine.reading.table import Flags, Floats
 
-MOST_STEPS, SETTLED = 50, 1e-7
+MOST_STEPS, SETTLED, BY_CHANCE = 50, 1e-9, 0.01
 PRIOR = 0.5
 """The precision of a normal prior on each factor's logarithm, which steadies a group that names say little of."""
 UNSETTLED_ODDS, STRETCH = (0.3, 1.5), 0.25
 """The range of an unknown mix, as multiples of the neighbours' odds; and how much less real names may tell than the
 tables say. docs/estimation.md says how they were set."""
+LEAST_SHOWN, SHARPER = 0.1, 0.05
+"""The least that a segment is taken to show of its true gap; and how much more names may tell than the tables say."""
 FEWEST_AMONG_DECLARED = 100
 """Fewer estimated rows would add more noise to the declared ones than they could take away bias."""
 FEWEST_TO_SHOW = 5
@@ -66,7 +70,38 @@ class Correction:
         estimated, errors = np.clip(weighted @ ~rows.certain / sizes, 0, 1), np.zeros(rows.size)
         np.maximum.at(errors, rows.groups, 2 * rows.doubt.errors)
         scales *= np.column_stack([1 / (1 + errors * estimated), 1 + np.hypot(STRETCH, errors) * estimated])
-        return scales
+        if rows.doubt.odds is None:
+            return scales
+        # White applicants are taken for a group as often as ever, and so are more of it where it is rarer beside them.
+        counts = _scale(rows.chances * rows.doubt.odds[:, None]) @ (weight * ~rows.certain)
+        rarer = rows.merged(rows.usual) / np.maximum(rows.merged(counts), 1e-9)
+        rarer = np.maximum(rarer / max(rarer[rows.groups[rows.doubt.unsettled.argmin()]], 1e-9), 1)[:, None]
+        shown = 1 - (1 - 1 / scales) * rarer + (rarer - 1) * np.outer(estimated, [SHARPER, 0])
+        return np.asarray(1 / np.clip(shown, LEAST_SHOWN, 1 / LEAST_SHOWN))
+
+
+@dataclass(frozen=True, eq=False)
+class WholeFile:
+    """All the applicants. Names cannot tell their mix, but do tell how a segment's differs from it."""
+
+    rows: Probabilities
+    weight: Floats
+
+    def segment(self, rows: Probabilities, weight: Floats) -> Probabilities:
+        """Some of the rows, with their own odds if those differ from the file's beyond chance."""
+        if not (doubt := rows.doubt):
+            return rows
+        usual, factors = self._mix
+        rows, least = replace(rows, usual=usual), float(chdtri(len(usual) - 1, BY_CHANCE))
+        odds = _fit_factors(rows, weight * ~rows.certain, np.eye(len(usual)), factors, least)
+        return replace(rows, doubt=replace(doubt, odds=odds))
+
+    @cached_property
+    def _mix(self) -> tuple[Floats, Floats]:
+        """The estimated rows' mean probabilities, and the factors that their names would give every class."""
+        weight, ones = self.weight * ~self.rows.certain, np.ones(len(self.rows.chances))
+        usual = self.rows.chances @ weight / weight.sum() if weight.any() else self.rows.usual
+        return usual, _fit_factors(replace(self.rows, usual=usual), weight, np.diag(ones), ones)
 
 
 def fit_correction(rows: Probabilities, weight: Floats) -> Correction:
@@ -77,7 +112,8 @@ def fit_correction(rows: Probabilities, weight: Floats) -> Correction:
         settled = rows.doubt.settled if rows.doubt else every
         of_unplaced = every if rows.doubt and rows.doubt.unsettled.any() else settled
         kinds = (~rows.unplaced, settled), (rows.unplaced, of_unplaced)
-        factors = np.array([_fit_factors(rows.chances, rows.by_place, estimated * x, own) for x, own in kinds])
+        odds = rows.doubt.odds if rows.doubt and rows.doubt.odds is not None else np.ones(len(every))
+        factors = odds * [_fit_factors(rows, estimated * x, own, odds) for x, own in kinds]
     terms = _terms(rows, factors) * np.sqrt(estimated)
     products, classes, count = terms @ terms.T, len(rows.chances), np.count_nonzero(~rows.certain)
     sizes, certain = products[:classes, :classes].sum(axis=0), rows.chances @ (weight - estimated)
@@ -102,25 +138,26 @@ def _solve(products: Floats, sizes: Floats) -> tuple[Floats, Flags]:
     return coefficients, solved & ((coefficients * wanted).sum(axis=1) < MOST_INFLATED * sizes)
 
 
-def _fit_factors(chances: Floats, by_place: Floats, weight: Floats, fitted: Floats) -> Floats:
-    """How much more often each class applies to this lender than its neighbours do, up to a constant.
+def _fit_factors(rows: Probabilities, weight: Floats, fitted: Floats, start: Floats, least: float = 0) -> Floats:
+    """How much more often each class applies to this lender than its neighbours do, over `start` and up to a constant.
 
     With the right factors, names and places give each class as many applicants as places alone do. That maximises
     the likelihood of the names given the places, and is found by Fisher's scoring. `fitted` has a column for each
-    factor, with the classes that it multiplies.
+    factor, with the classes that it multiplies. They stay at 1 if the score test's statistic is under `least`.
     """
-    if 2 * len(rows := np.flatnonzero(weight)) < len(weight):
-        chances, by_place, weight = chances[:, rows], by_place[:, rows], weight[rows]
+    chances, by_place = rows.chances, rows.from_place
+    if 2 * len(at := np.flatnonzero(weight)) < len(weight):
+        chances, by_place, weight = chances[:, at], by_place[:, at], weight[at]
     logs = np.zeros(fitted.shape[1])
     for _ in range(MOST_STEPS if len(logs) else 0):
-        factors = np.exp(fitted @ logs)[:, None]
+        factors = (start * np.exp(fitted @ logs))[:, None]
         scores = fitted.T @ (_scale(chances * factors) - _scale(by_place * factors))
         gradient = scores @ weight - PRIOR * logs
         scores *= np.sqrt(weight)
         step = np.linalg.solve(scores @ scores.T + PRIOR * np.eye(len(logs)), gradient)
-        logs += step / max(1, np.abs(step).max())
-        if step @ gradient < SETTLED:
+        if step @ gradient < max(SETTLED, least * (not logs.any())):
             break
+        logs += step / max(1, np.abs(step).max())
     return np.asarray(np.exp(fitted @ logs))
 
 

@@ -3,7 +3,7 @@
 Names cannot settle it: in much of the South, White people bear the surnames that Black people bear nationally.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -101,6 +101,12 @@ def mix_of_shares(rows: Probabilities, shares: Mapping[str, float], weight: Floa
     terms, truth = _terms(own)[:2], (left / left.sum())[:, None]
     fits = [_fit(_logs(each), terms, truth, weight[at], np.full(2, 1e-6))[0] for each in (own.chances, own.from_place)]
     return Mix(fits[0], fits[1])
+
+
+def doubt_of_given(groups: Iterable[str]) -> Doubt | None:
+    """The file's own probabilities of race come of names too, and at the neighbours' mix."""
+    unsettled = np.array([*(census_group(name) in RACES[1:] for name in groups), False])
+    return Doubt(np.empty((len(unsettled), 0)), unsettled, np.zeros(len(unsettled))) if unsettled.any() else None
 
 
 def _logs(chances: Floats) -> Floats:

@@ -18,12 +18,14 @@ class Doubt:
 
     `settled` has a line for each class, and a column for each factor of the lender's mix that names can settle.
     `unsettled` marks the classes whose share of the applicants is not known. `errors` is the relative error
-    that each class's gaps get from a correction on few declared rows.
+    that each class's gaps get from a correction on few declared rows. In a segment, `odds` are each class's, over its
+    odds in the whole file.
     """
 
     settled: Floats
     unsettled: Flags
     errors: Floats
+    odds: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
 from fairdesk import estimate
 from fairdesk.cli import main
@@ -12,8 +13,9 @@ from fairdesk.engine.audit.hmda_study import shares_in_register
 from fairdesk.engine.base import FairDeskError
 from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.study.name_columns import suggested_sources
+from tests.benchmarks.estimation import gaps_of, rows_of
 from tests.engine.registers import register
-from tests.engine.residents import RACE, census, residents
+from tests.engine.residents import RACE, census, lend, loan_file, residents
 from tests.engine.studies import line, run_on, summary_of, warned
 
 
@@ -115,3 +117,45 @@ def test_a_borrower_s_last_and_first_are_names():
         "surname": "Borrower Last",
         "first_name": "Borrower First",
     }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("known", [False, True])
+def test_a_segment_with_few_black_applicants_has_its_own_mix(known):
+    """A third as many Black applicants as others ask for a jumbo loan. Only the whole file's mix can be given."""
+    frame = borrowers()
+    jumbo = np.random.default_rng(0).random(len(frame)) < np.where(frame.truth == "Black", 0.2, 0.6)
+    frame = frame.assign(product=np.where(jumbo, "jumbo", "other"))
+    race = RACE | ({"shares": frame.truth.value_counts(normalize=True).to_dict()} if known else {})
+    loans = frame[["surname", "tract", "rate", "product"]]
+    tables = result_tables(run_on(loans, {"segment": "product"}, attribute=race, existing={"price": "rate"}))
+    for segment in ("jumbo", "other"):
+        gap = line(tables["disparities"], segment=segment, group="Black", metric="price_gap")
+        assert gap["low"] < 1 < gap["high"]
+    if known:
+        counted = line(tables["groups"], segment="jumbo", group="Black")["n"]
+        assert counted == pytest.approx((jumbo & (frame.truth == "Black")).sum(), rel=0.25)
+
+
+@pytest.mark.slow
+def test_a_vendor_s_probabilities_are_in_as_much_doubt_as_our_own():
+    given = estimate(borrowers(), surname="surname", tract="tract").assign(rate=borrowers().rate)
+    race = {"name": "race", "probabilities": {"Black": "pr_black", "White": "pr_white"}, "reference": "White"}
+    results = run_on(given[["pr_black", "pr_white", "rate"]], attribute=race, existing={"price": "rate"})
+    gap = line(result_tables(results)["disparities"], group="Black", metric="price_gap")
+    assert gap["value"] < 0.8 < 1 < gap["high"] < gap["low"] + 0.9
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("metric", ["price_gap", "adjusted_price_gap"])
+def test_a_price_gap_s_error_is_its_spread_from_file_to_file(metric):
+    gaps = noiseless_gaps()
+    errors = [each[metric].value / norm.isf(max(each[metric].p_value, 1e-300) / 2) for each in gaps]
+    assert np.mean(errors) == pytest.approx(np.std([each[metric].value for each in gaps], ddof=1), rel=0.25)
+
+
+@cache
+def noiseless_gaps(files=40, rows=2500):
+    frame = lend(residents(files * rows, 6)).eval("rate = 7.0 + (truth == 'Black')")
+    parts = (loan_file(frame[place::files]).drop(columns="first_name") for place in range(files))
+    return [gaps_of(rows_of(each.reset_index(drop=True), RACE, ("score",))) for each in parts]
