@@ -1,6 +1,6 @@
 """What a run keeps for monitoring: its groups, the values it named, and how its inputs and scores are spread."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,7 +16,7 @@ from fairdesk.engine.portfolio.membership import sums_within
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.privacy import may_quote
 from fairdesk.engine.reading.notation import notations_of
-from fairdesk.engine.reading.table import Column, Flags, Table
+from fairdesk.engine.reading.table import Column, Flags, Floats, Table
 from fairdesk.engine.stats.sizes import SMALL_GROUP
 from fairdesk.engine.stats.stability import Bands, learn_bands
 from fairdesk.engine.study import Study
@@ -38,9 +38,10 @@ def with_baseline(results: Results, rows: StudyRows, whole: Table) -> Results:
     if study.outcome and not bad:
         written = read_outcome(table, study.outcome) == BAD
         bad = tuple(value for value, _ in value_counts(table.column(study.outcome.column), written))
-    if study.existing and study.existing.decision and not refused:
+    denied = np.zeros(table.rows, bool)
+    if study.existing and study.existing.decision:
         denied = read_decision(table, study.existing)[1]
-        refused = tuple(value for value, _ in value_counts(table.column(study.existing.decision), denied))
+        refused = refused or tuple(value for value, _ in value_counts(table.column(study.existing.decision), denied))
     inputs = {}
     with suppress(CancelledError):
         for name in rows.context.roles.having(*WATCHED):
@@ -63,7 +64,19 @@ def with_baseline(results: Results, rows: StudyRows, whole: Table) -> Results:
     monitoring = MonitoringBaseline(rules, bad, refused, inputs, scores, table.layout.decimal)
     others, unlisted = _other_values(study, monitoring, whole)
     monitoring = replace(monitoring, usual=rows.usual, other_values=others, notations=notations_of(table))
-    return replace(results, monitoring=replace(monitoring, group_scores=by_group, unlisted_shares=unlisted))
+    needed = [name for stage in results.stages.values() for name in stage.controls]
+    needed += [name for each in study.attribute if each.estimate for name in each.sources.values()]
+    price = [study.existing.price] if study.existing and study.existing.price else []
+    found = blank_shares(table, [*needed, *price], everyone.weight, denied)
+    blanks = {name: shares[: 1 if name in price else 2] for name, shares in found.items()}
+    monitoring = replace(monitoring, group_scores=by_group, unlisted_shares=unlisted, blank_shares=blanks)
+    return replace(results, monitoring=monitoring)
+
+
+def blank_shares(table: Table, names: Iterable[str], weight: Floats, refused: Flags) -> dict[str, tuple[float, ...]]:
+    """Of the approved and of the refused, for those of the columns that the table has."""
+    sides = np.array([own / (own.sum() or 1) for own in (weight * ~refused, weight * refused)])
+    return {x: tuple((sides @ column.is_empty()).tolist()) for x in names if (column := table.find(x)) is not None}
 
 
 def _other_values(

@@ -48,7 +48,7 @@ def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Fl
     for name, grouping in everyone.attributes.items():
         if isinstance(grouping, EstimatedGrouping) and (estimation := grouping.rule.estimation):
             yield say(f"limit.estimated_{estimation.estimate or 'probabilities'}", attribute=name)
-            if estimation.estimate == "race" and estimation.sources.keys().isdisjoint(LEVELS):
+            if grouping.probabilities.doubt and estimation.sources.keys().isdisjoint(LEVELS):
                 yield say("limit.no_place", attribute=name)
     yield from hmda_limitations(study, everyone.table)
     if study.split.in_sample:

@@ -27,7 +27,7 @@ MOSTLY_MISSING = 0.9
 YES_OR_NO_THRESHOLD = 0.02
 LOWEST_SCORE, HIGHEST_SCORE, FEWEST_SCORES = 300, 900, 30
 _SCORE = re.compile(r"scor(e|ing)|fico|vantage|beacon|empirica|schufa|cotation|note (de )?(risque|credit)")
-_NO_SCORE = re.compile(r"type|model|version|date|reason|source|flag|fraud|tract|walk|advantage")
+_NO_SCORE = re.compile(r"type|model|version|date|reason|source|flag|fraud|tract|walk|advantage|\bco ?(app|borr)")
 _REFUSED: dict[Role, str] = {"id": "id", "id_like": "id", "attribute": "protected", "personal": "personal"}
 _REFUSED |= dict.fromkeys(("decision", "outcome", "price", "reason"), "later")
 
@@ -109,7 +109,8 @@ def screen_controls(
         elif name not in leaks:
             if (share := float(np.average(empty, weights=everyone.weight))) >= MOSTLY_MISSING:
                 warnings.append(say("controls.mostly_missing", column=column.name, share=share))
-            if not names_credit_score(name) and _has_shape_of_score(column):
+            words = " ".join(heading_words(name))
+            if not (_SCORE.search(words) or _NO_SCORE.search(words)) and _has_shape_of_score(column):
                 warnings.append(say("controls.taken_for_score", column=name))
             if role == "attribute" or profile.characteristic(column.name) or name in study.model.protected:
                 warnings.append(say("controls.names_protected", column=column.name))

@@ -294,6 +294,8 @@ class MonitoringBaseline:
     """By a score's digest or column, attribute and group: the applicants in each of that score's bands."""
     unlisted_shares: dict[str, float] = field(default_factory=dict)
     """By column, the share of the rows whose value is too rare to be among the `other_values`."""
+    blank_shares: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """Of the approved and of the refused, in the controls and an estimate's sources. Of the approved, in the price."""
 
 
 @dataclass(frozen=True)

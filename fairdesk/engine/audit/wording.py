@@ -57,8 +57,7 @@ WORDING = {
     "limit.estimated_sex": '"{attribute}" is estimated from first names, with the 2020 US Census. The gaps assume '
     "that, among women and among men, a first name says nothing more of the decision.",
     "limit.estimated_probabilities": '"{attribute}" is estimated from the file\'s own probabilities. The gaps assume '
-    "that these are right for your applicants, and that, within a group, they say nothing more of the decision. If "
-    "decisions go by neighbourhood, a gap can come out twice too large: names and places avoid that.",
+    "that, within a group and a place, these say nothing more of the decision.",
     "limit.no_place": '"{attribute}" is estimated with no place, so its gaps are rougher, and are biased where '
     "decisions go by neighbourhood. Add a tract or a ZIP code.",
     "limit.no_outcome": "The study has no outcome, so EOD, the other error rates and revenue are not measurable. "

@@ -26,7 +26,7 @@ from fairdesk.engine.large_files.parquet import ParquetChunks, parquet_chunks
 from fairdesk.engine.large_files.rounding import rounded
 from fairdesk.engine.policies.baselines import existing_policy
 from fairdesk.engine.policies.models.store import ModelStore, Runner, ThreadRunner
-from fairdesk.engine.portfolio.estimated_groups import cell_column
+from fairdesk.engine.portfolio.estimated_groups import cell_column, with_place
 from fairdesk.engine.portfolio.loan_fields import expected_profit, known_chances, numbers_of, read_outcome
 from fairdesk.engine.portfolio.portfolio import build_portfolio, read_withdrawals, rows_used
 from fairdesk.engine.portfolio.price_units import price_limits
@@ -56,8 +56,9 @@ def chunks_to_audit(study: Study) -> ParquetChunks | None:
     return chunks if chunks is not None and chunks.rows > MOST_ROWS_WHOLE else None
 
 
-def audit_in_chunks(study: Study, chunks: ParquetChunks, runner: Runner, progress: Progress) -> Results:
-    header = _header(study, chunks)
+def audit_in_chunks(given: Study, chunks: ParquetChunks, runner: Runner, progress: Progress) -> Results:
+    header = _header(given, chunks)
+    study = given.model_copy(update={"attribute": tuple(with_place(each, header) for each in given.attribute)})
     check_lawful(study, load_profile(study.profile))
     hashing, local = Progress(), ThreadRunner()
     with ThreadPoolExecutor(1) as pool:
@@ -67,7 +68,8 @@ def audit_in_chunks(study: Study, chunks: ParquetChunks, runner: Runner, progres
             check_questions(study, types.table)
             scanner = ChunkScanner(chunks, types, local, progress)
             results = _audit(study, header, _with_estimates(study, header, scanner), runner)
-            return replace(results, provenance=replace(results.provenance, sha256=digest.result(), chunked=True))
+            provenance = replace(results.provenance, sha256=digest.result(), chunked=True)
+            return replace(results, study=given, provenance=provenance)
         finally:
             hashing.cancel()
             local.cancel()

@@ -17,7 +17,7 @@ from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.portfolio.loan_fields import BAD, NO_OUTCOME
 from fairdesk.engine.portfolio.portfolio import Portfolio
-from fairdesk.engine.project.project import LimitCheck, Period, Project, for_new_applicants
+from fairdesk.engine.project.project import LimitCheck, Project, for_new_applicants
 from fairdesk.engine.remedies.constraints import Constraint, GapLimit, overall_limits
 from fairdesk.engine.remedies.proposal import Pilot
 from fairdesk.engine.report.advice import pilot_of
@@ -41,9 +41,7 @@ def check_limit(project: Project, audits: tuple[Audit, ...], units: tuple[Screen
     # Nobody is held to a limit that they neither set nor chose a policy at.
     if not results.remedies or not repair or (controlled and not (project.chosen or repair.limits)):
         check = _after_controls(results, audits) if controlled else _by_findings(results, audits)
-        period = replace(results, audits=audits, analyses={OutlierAnalysis.name: units})
-        standing_out = in_order(OutlierAnalysis().findings(period, audits[0].policy))
-        outliers = [each.sentence for each in standing_out if each.is_material and each.sentence][:MOST_STATED]
+        outliers = _outliers(results, audits, units)
         reasons = (*(check.reasons if check.status == "breached" else ()), *outliers)
         return replace(check, status="breached", beyond_chance=True, reasons=reasons) if outliers else check
     attribute = results.remedies.attribute
@@ -56,12 +54,19 @@ def check_limit(project: Project, audits: tuple[Audit, ...], units: tuple[Screen
     counts = {each.attribute: each.counts for each in audits if each.segment is None}
     broken = tuple(say("period.other_limit", **x) for each in others if (x := each.broken_by(counts[each.attribute])))
     # The limit is on approvals, and excuses no gap in prices or at another stage.
-    elsewhere = _after_controls(results, audits, DENIAL.name) if controlled else check
-    found = elsewhere.reasons if controlled and elsewhere.status == "breached" else ()
+    elsewhere = _after_controls(results, audits, DENIAL.name) if controlled else None
+    found = elsewhere.reasons if elsewhere and elsewhere.status == "breached" else ()
+    found += _outliers(results, audits, tuple(each for each in units if each.target != DENIAL.name))
     if not broken and not found:
         return check
     sure = bool(found) or (check.status == "breached" and check.beyond_chance)
     return replace(check, status="breached", beyond_chance=sure, reasons=(*found, *broken, *check.reasons))
+
+
+def _outliers(results: Results, audits: tuple[Audit, ...], units: tuple[Screening, ...]) -> tuple[Message, ...]:
+    period = replace(results, audits=audits, analyses={OutlierAnalysis.name: units})
+    standing_out = in_order(OutlierAnalysis().findings(period, audits[0].policy))
+    return tuple(each.sentence for each in standing_out if each.is_material and each.sentence)[:MOST_STATED]
 
 
 def as_incomplete(check: LimitCheck, why: tuple[Message, ...], unchecked: tuple[Message, ...] = ()) -> LimitCheck:
@@ -87,16 +92,18 @@ def _measured(audit: Audit) -> set[str]:
     return {x.metric for x in audit.disparities if x.group in audit.known and x.finding not in (None, "not_measurable")}
 
 
-def with_named_gaps(results: Results, audits: tuple[Audit, ...], before: Period) -> tuple[Audit, ...]:
-    """A gap that breached in the period `before` is named in advance, and so needs no allowance for the others."""
+def as_judged(results: Results, audits: tuple[Audit, ...], before: tuple[Audit, ...]) -> tuple[Audit, ...]:
+    """With the verdict's allowance for the number of gaps. One that breached `before` is named, and needs none."""
     place = attrgetter("segment", "attribute", "measure", "group", "favours")
-    earlier, now = (_judged(_as_results(results, each)) for each in (before.audits, audits))
+    earlier, now = (_judged(_as_results(results, each)) if each else [] for each in (before, audits))
     breaches = {place(each) for each in earlier if each.is_material and not each.allowed}
     again = {place(each)[:-1] for each in now if each.is_material_alone and place(each) in breaches}
+    by_chance = {place(each)[:-1] for each in now if not each.is_material}
 
     def judged(audit: Audit, gap: Disparity) -> Disparity:
-        named = (audit.segment, audit.attribute, gap.metric, gap.group) in again
-        return replace(gap, p_holm=gap.estimate.p_value, finding="material", needed=None, named=True) if named else gap
+        if (key := (audit.segment, audit.attribute, gap.metric, gap.group)) in again:
+            return replace(gap, p_holm=gap.estimate.p_value, finding="material", needed=None, named=True)
+        return replace(gap, finding="inconclusive") if gap.finding == "material" and key in by_chance else gap
 
     return tuple(replace(audit, disparities=tuple(judged(audit, x) for x in audit.disparities)) for audit in audits)
 
@@ -129,7 +136,8 @@ def _after_controls(results: Results, audits: tuple[Audit, ...], left_out: str =
     judged = [each for each in _judged(period) if each.kind != left_out]
     stages = (results.stages[each.kind] for each in judged)
     measures = tuple(dict.fromkeys(each.adjusted if each.controls else each.raw for each in stages))
-    if material := sorted((x for x in judged if x.is_material and not x.allowed), key=lambda x: x.segment is not None):
+    if material := [each for each in judged if each.is_material and not each.allowed]:
+        material.sort(key=lambda each: (each.favours, each.segment is not None))
         reasons = [in_full(period, policy, each).message for each in material[:MOST_STATED]]
         reasons += [say("period.named")] * any(x.named for each in audits for x in each.disparities)
         return LimitCheck("breached", True, reasons=tuple(reasons), measures=measures)

@@ -15,7 +15,7 @@ from fairdesk.engine.audit.examined_gaps import samples_of, with_adjusted_gaps, 
 from fairdesk.engine.audit.results import ALL, Audit, Results
 from fairdesk.engine.base import FairDeskError, Message, Progress, naming, say
 from fairdesk.engine.exhibits.phrases import lacking_score
-from fairdesk.engine.monitoring.limit import as_incomplete, check_limit, check_pilot, unmeasured_stages, with_named_gaps
+from fairdesk.engine.monitoring.limit import as_incomplete, as_judged, check_limit, check_pilot, unmeasured_stages
 from fairdesk.engine.monitoring.period_portfolio import PeriodPortfolio, read_period
 from fairdesk.engine.policies.input_checks import check_inputs, reading_notes
 from fairdesk.engine.policies.models.applicants import Applicants
@@ -59,14 +59,13 @@ def measure_period(
         auditor = Auditor(ALL, portfolio, applicants, results.thresholds_for(policy.name))
         # A policy that made the period's decisions has no outcomes for its refusals.
         auditor.hides_errors = seen < MOSTLY_UNSEEN
-        price = applications.price() if policy.name == "existing" else None
-        found = auditor.audit(policy, price)
+        found = auditor.audit(policy, applications.price())
         approval = policy.rule.approval(applicants) if policy.rule.is_observed else None
         own, stages = policy.name == "existing", applications.stages()
-        shown = [x for x in stages.values() if not x.column or (own and table.find(x.column) is not None)]
+        shown = [x for x in stages.values() if not x.column or table.find(x.column) is not None]
         found = with_tests(found, portfolio, shown, approval, results.thresholds)
         gaps = Examination(results.study, samples_of(shown, portfolio, approval), progress.check)
-        units = screen_units(gaps, results.thresholds) if own and gaps.stages and applications.has_units() else ()
+        units = screen_units(gaps, results.thresholds) if gaps.stages and applications.has_units() else ()
         # A stage that lacks a control in this period would show raw gaps.
         units = tuple(each for each in units if each.adjusted or not results.stages[each.target].controls)
         if have_controls(stages):
@@ -85,9 +84,11 @@ def measure_period(
         notes.append(say("period.refused_unseen" if seen < MOSTLY_UNSEEN else "period.refused_partly_unseen"))
     label = (label or "").strip() or default_label(project, path, table.sha256)
     notes += _duplicate_notes(project, table.sha256, label)
-    *_, before = takewhile(lambda each: each.label != label, periods_of(project))
-    if before.breached and before.policy == policy.name and before.sha256 != table.sha256:
-        audits = with_named_gaps(results, audits, before)
+    earlier = [*takewhile(lambda each: each.label != label, periods_of(project))]
+    # An incomplete period cures nothing.
+    before = next((each for each in reversed(earlier) if not each.incomplete), earlier[0])
+    is_named = before.breached and before.policy == policy.name and before.sha256 != table.sha256
+    audits = as_judged(results, audits, before.audits if is_named else ())
     limit = check_limit(project, audits, units)
     unchecked = tuple(each for each in notes if each.kind == "unchecked") or tuple(unmeasured_stages(results, audits))
     limit = as_incomplete(limit, applications.incomplete, unchecked if limit.limit is None else ())

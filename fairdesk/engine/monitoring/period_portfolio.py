@@ -3,16 +3,24 @@
 A study refuses a file that lacks a group or a default. A period may well lack both, so here each is only noted.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from fairdesk.engine.audit.baselines import blank_shares
+from fairdesk.engine.audit.leaks import ValueCounts, follows_decision
 from fairdesk.engine.audit.results import Groups, Results
 from fairdesk.engine.base import FairDeskError, Message, Progress, say
-from fairdesk.engine.monitoring.unknown_values import INCOMPLETE_SHARE, why_incomplete, why_unestimated
+from fairdesk.engine.monitoring.unknown_values import (
+    INCOMPLETE_SHARE,
+    SHORTFALL,
+    lost_segments,
+    why_incomplete,
+    why_unestimated,
+)
 from fairdesk.engine.policies.rule import Rule
 from fairdesk.engine.portfolio.attributes import estimated_grouping, group_rows
 from fairdesk.engine.portfolio.estimated_groups import estimate_rows, without_uneven_sources
@@ -33,12 +41,13 @@ from fairdesk.engine.portfolio.portfolio import Portfolio, filter_rows, with_wit
 from fairdesk.engine.portfolio.price_units import check_prices, without_prices
 from fairdesk.engine.portfolio.young_loans import Window, has_dates, latest_date, without_young
 from fairdesk.engine.reading.table import Codes, Column, Flags, Floats, Step, Table
-from fairdesk.engine.stats.stages import Stages
+from fairdesk.engine.stats.stages import DENIAL, Stages
 from fairdesk.engine.study.cells import UNKNOWN, cell_key
 from fairdesk.engine.study.columns import declared_columns
 from fairdesk.engine.study.reading import ColumnType
 from fairdesk.engine.study.schema import Attribute, Money
 
+_SIDES = say("period.of_approved"), say("period.of_denied")
 _ONLY_FOR_TRAINING = ("model.", "split.", "repair.", "reasons")
 
 
@@ -50,7 +59,10 @@ def read_period(results: Results, rule: Rule, path: Path, demographics: Path | N
     scored = rule.score.columns() if rule.score else ()
     schema = results.schema([*rule.columns(), *scored, *named, *results.monitoring.inputs])
     # A place's code is read rightly whatever its type, and the study's type may not fit another export's codes.
-    sources = {cell_key(name) for each in study.attribute if each.estimate for name in each.sources.values()}
+    found = (
+        x for each in results.monitoring.groups.values() if each.estimation for x in each.estimation.sources.items()
+    )
+    sources = {cell_key(name) for key, name in found if not key.startswith("probabilities")}
     columns = {name: own for name, own in schema.columns.items() if cell_key(name) not in sources}
     columns |= {name: own for name, own in study.column.items() if cell_key(name) in sources}
     second = None
@@ -86,6 +98,8 @@ class PeriodPortfolio:
         refused = self._drop_undecided()
         weight = self._weight()
         self._check_prices(weight)
+        self._patchy = set(self._more_blank(refused))
+        self._leaks = set(self._leaking(refused))
         outcome = self._outcome(table)
         profit = self._profit(outcome)
         priced = ~np.isnan(profit) | (refused & (outcome == NO_OUTCOME) & ~np.isnan(profit).all())
@@ -95,6 +109,7 @@ class PeriodPortfolio:
         portfolio = Portfolio(self._table, weight, outcome, profit, priced, attributes, segment)
         self.portfolio = replace(portfolio, price_unit=results.price_unit, amount_column=self._amount_column())
         self.incomplete += why_unestimated(results, portfolio)
+        self.notes += lost_segments(results, portfolio)
         existing = self._study.existing
         if existing and existing.withdrawn and (column := kept.find(existing.decision or "")) is not None:
             files = map(column.is_among, ((*existing.approved, *results.monitoring.refused), existing.withdrawn))
@@ -119,8 +134,9 @@ class PeriodPortfolio:
             if not x.is_test or self._need([str(x.column), *([x.among.column] if x.among else [])], "test")
         }
         named = dict.fromkeys(name for stage in stages.values() for name in stage.controls)
-        lacking = {x for x in named if not self._need([x], "control") or self._is_blank(x) or self._is_patchy(x)}
-        return {name: replace(x, controls=()) if lacking.intersection(x.controls) else x for name, x in stages.items()}
+        lacking = {x for x in named if not self._need([x], "control") or self._is_blank(x) or x in self._patchy}
+        spoilt = {name: lacking if x.rows == "approved" else lacking | self._leaks for name, x in stages.items()}
+        return {name: replace(x, controls=()) if spoilt[name] & {*x.controls} else x for name, x in stages.items()}
 
     def _check_prices(self, weight: Floats) -> None:
         """Prices in another unit than the study's cannot be held to its thresholds, so they are left out."""
@@ -153,14 +169,27 @@ class PeriodPortfolio:
         self.notes += [say("period.blank", column=name)] * blank
         return blank
 
-    def _is_patchy(self, name: str) -> bool:
-        """Applicants who lack a control are compared without it, and so show the gap that it would explain."""
-        bands = self._results.monitoring.inputs.get(name)
-        usual = bands.sizes[-1] / sum(bands.sizes) if bands else 1
-        share = float(np.average(self._table.column(name).is_empty(), weights=self._weight()))
-        patchy = share - usual >= INCOMPLETE_SHARE
-        self.notes += [say("period.patchy", column=name, share=share, usual=usual)] * patchy
-        return patchy
+    def _leaking(self, refused: Flags) -> Iterator[str]:
+        """The controls that give away the decision here, as they did not in the study, and would explain any gap."""
+        stage, study = self._results.stages.get(DENIAL.name), self._study
+        trusted = (*study.model.allow, study.existing and study.existing.score)
+        for name in stage.controls if stage and refused.any() and not refused.all() else ():
+            column = None if name in trusted or name in self._patchy else self._table.find(name)
+            if column is not None and follows_decision(ValueCounts.of(column, np.where(refused, BAD, GOOD)), column):
+                self.notes.append(say("period.leak", column=name))
+                yield name
+
+    def _more_blank(self, refused: Flags) -> Iterator[str]:
+        """Blank prices or names hide a gap. Applicants who lack a control show the gap that it would explain."""
+        before, sizes = self._results.monitoring.blank_shares, np.bincount(refused, minlength=2).tolist()
+        for name, shares in blank_shares(self._table, before, self._weight(), refused).items():
+            # The price has one share, since only the approved have a price.
+            for side, share, usual, rows in zip(_SIDES, shares, before[name], sizes, strict=False):
+                chance = SHORTFALL * np.sqrt((share + usual) * abs(2 - share - usual) / (4 * max(rows, 1)))
+                if share - usual >= max(INCOMPLETE_SHARE, chance) and not self._table.column(name).is_empty().all():
+                    self.notes.append(say("period.patchy", column=name, share=share, usual=usual, side=side))
+                    yield name
+                    break
 
     def _weight(self) -> Floats:
         name = self._study.data.weight

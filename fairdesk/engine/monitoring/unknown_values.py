@@ -44,7 +44,12 @@ def why_incomplete(results: Results, table: Table, weight: Floats) -> tuple[Mess
         for each in blanks
         if (found := _too_many([each], weight))
     )
-    return more_blanks or _new_values(results, table, rules, unknown, weight)
+    # A group's applicants may have been recoded as a value that the study had too, such as "not provided".
+    lost: list[Message] = []
+    for rule in rules:
+        column, usual = table.column(rule.column or ""), _study_shares(results, rule).get(UNKNOWN, 0.0)
+        lost += _shrunken_groups(results, rule, table, _Unknown(column.name, rule.is_unknown(column), usual), weight)
+    return more_blanks or _new_values(results, table, rules, unknown, weight) or tuple(lost)
 
 
 def why_unestimated(results: Results, portfolio: Portfolio) -> tuple[Message, ...]:
@@ -56,6 +61,15 @@ def why_unestimated(results: Results, portfolio: Portfolio) -> tuple[Message, ..
             if share - (usual := _study_shares(results, grouping.rule).get(UNKNOWN, 0.0)) >= INCOMPLETE_SHARE:
                 found.append(say("period.unestimated", attribute=name, share=share, usual=usual))
     return tuple(found)
+
+
+def lost_segments(results: Results, portfolio: Portfolio) -> Iterator[Message]:
+    """The study's large segments that the period lacks, unless it has new ones, as where they are years."""
+    if portfolio.segment and set(portfolio.segment.known) <= set(results.segments):
+        for name in (each for each in results.segments if each not in portfolio.segment.names):
+            counts = results.audit(results.audited.name, next(iter(results.attributes)), name).counts
+            if total(counts.values()).applicants >= INCOMPLETE_SHARE * results.audited.total.applicants:
+                yield say("period.lost_segment", segment=name)
 
 
 def _new_values(

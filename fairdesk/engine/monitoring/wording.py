@@ -34,7 +34,7 @@ WORDING = {
     "period.unknown_in_group": 'By "{attribute}", {share:percent} of "{group}" have a value in {columns:quoted} that '
     "the study does not know.",
     "period.group_shrank": 'By "{attribute}", "{group}" has {found:applicant|applicants} where the study leads one to '
-    'expect {expected:count}, and "{column}" has a value that the study does not know in {rows:row|rows}.',
+    'expect {expected:count}, and "{column}" names none of the study\'s groups in {rows:row|rows}.',
     "period.undecided": 'The column "{column}" has no decision in {rows:row|rows}, left out of the figures.',
     "period.findings_holds": "No finding is material.",
     "period.findings_holds_unsure": "No finding is material, though some are inconclusive.",
@@ -45,10 +45,15 @@ WORDING = {
     "period.suspect": "Yet its whole interval is beyond the threshold.",
     "period.named": "A gap that was a breach in the previous period is judged alone, with no allowance for the others.",
     "period.blank": 'The column "{column}" is blank in every row, so the gaps that need it are not measured.',
-    "period.patchy": 'The control "{column}" is blank for {share:percent} of the applicants, against {usual:percent} '
-    "in the study, so no gap is given after controls. Fill it in, and measure the period again.",
-    "period.unmeasured_stage": "{stage}: the study judged the gaps by {attributes:quoted}, and this period has too few "
-    "rows with a value to measure them.",
+    "period.patchy": 'The column "{column}" is blank for {share:percent} {side}, against {usual:percent} in the study, '
+    "so not every gap that needs it is measured. Fill it in, and measure again.",
+    "period.of_approved": "of the approved",
+    "period.of_denied": "of the denied",
+    "period.leak": 'The control "{column}" gives away the decision, as it did not in the study, so approvals have no '
+    "gap after controls. Export it alike for approved and denied files, and measure again.",
+    "period.lost_segment": 'No applicant is in "{segment}". If you no longer offer it, run the study again without it.',
+    "period.unmeasured_stage": "{stage}: the study judged the gaps by {attributes:quoted}, and this period's values "
+    "are too few, or too much alike, to measure them.",
     "period.unmeasured": "No gap with a threshold can be measured by {attributes:quoted}.",
     "period.unmeasured_after_controls": "No gap after controls can be measured by {attributes:quoted}.",
     "period.other_policy": "Another policy was measured in {labels:quoted}, so those figures are not comparable.",
@@ -110,5 +115,5 @@ WORDING = {
     "which this file lacks.",
 }
 
-_UNCHECKED = "without_price", "without_control", "without_test", "without_units", "price_unit", "blank", "patchy"
-WARNINGS = {f"period.{each}": ("unchecked", "warning") for each in _UNCHECKED}
+_UNCHECKED = "without_price without_control without_test without_units price_unit blank patchy leak lost_segment"
+WARNINGS = {f"period.{each}": ("unchecked", "warning") for each in _UNCHECKED.split()}

@@ -18,6 +18,7 @@ from fairdesk.engine.portfolio.loan_fields import numbers_of
 from fairdesk.engine.reading.table import Codes, Column, Flags, Floats, Table
 from fairdesk.engine.study.cells import Selector, cell_key
 from fairdesk.engine.study.estimation import LEVELS, Estimation, census_group
+from fairdesk.engine.study.name_columns import suggested_sources
 from fairdesk.engine.study.schema import Attribute
 
 MOST_APART = 0.1
@@ -46,7 +47,7 @@ def without_uneven_sources(rule: GroupRule, table: Table, refused: Flags | None)
         shares = [float(blank[side].mean()) for side in (refused, ~refused)]
         error = math.sqrt(blank.mean() * (1 - blank.mean()) * (1 / refused.sum() + 1 / (~refused).sum()))
         if abs(shares[0] - shares[1]) > max(MOST_APART, BEYOND_CHANCE * error):
-            dropped = estimation.estimate == "race" and key != "column"
+            dropped = key in LEVELS or (estimation.estimate == "race" and key != "column")
             estimation = estimation.model_copy(update={key: None}) if dropped else estimation
             found = say("uneven.found", column=column.name, refused=shares[0], others=shares[1])
             notes.append(say("uneven.dropped" if dropped else "uneven.kept", found=found, name=rule.name))
@@ -142,9 +143,16 @@ def cell_column(attribute: str) -> str:
     return f"\0cell {attribute}"
 
 
+def with_place(attribute: Attribute, table: Table) -> Attribute:
+    """Probabilities of race from the file take its places too, or a gap between places would pass for one by race."""
+    if not doubt_of_given(attribute.probabilities) or attribute.sources.keys() & LEVELS:
+        return attribute
+    return attribute.model_copy(update={x: own for x, own in suggested_sources(table.columns).items() if x in LEVELS})
+
+
 def estimated_rule(attribute: Attribute, table: Table, setting: str) -> GroupRule:
     """With no `groups`, a declared value is taken for the group that it names."""
-    estimation = attribute.estimation
+    estimation = with_place(attribute, table).estimation
     assert estimation
     names = estimation.estimated_groups
     groups: dict[str, Selector] = dict.fromkeys(names, ())
@@ -231,12 +239,15 @@ def _estimates(
 ) -> tuple[Floats, Floats | None, Codes, list[Message]]:
     for key, name in estimation.sources.items():
         table.column(name, setting and f"{setting}.{key}")
-    if estimation.probabilities:
-        chances, notes = given_chances(table, estimation.probabilities.values(), setting and f"{setting}.probabilities")
-        return chances, None, np.where(chances.any(axis=0), *map(_BASES.index, ("probabilities", "none"))), notes
     try:
-        lookup = CensusLookup(estimation, lambda name: distinct_cells(table.column(name)), table.rows)
+        sources = estimation.model_copy(update={"probabilities": {}})
+        lookup = CensusLookup(sources, lambda name: distinct_cells(table.column(name)), table.rows)
     except FairDeskError as error:
         raise FairDeskError(error.message, setting and f"{setting}.places") from error
+    if given := estimation.probabilities:
+        chances, notes = given_chances(table, given.values(), setting and f"{setting}.probabilities")
+        basis = np.where(chances.any(axis=0), *map(_BASES.index, ("probabilities", "none")))
+        by_place = lookup.neighbours(list(map(census_group, given))) if sources.sources else None
+        return chances, by_place, basis, [*notes, *lookup.notes()]
     found = lookup.race() if estimation.estimate == "race" else lookup.sex()
     return found.chances, found.without_names(), found.basis, list(lookup.notes())

@@ -52,7 +52,7 @@ s.record(r.Remedies, f"attribute groups frontier blind_frontier verdicts compari
 s.record(Bands, "sizes edges categories")
 _BASELINE = s.record(
     r.MonitoringBaseline,
-    "groups bad refused inputs scores decimal usual other_values notations unlisted_shares group_scores",
+    "groups bad refused inputs scores decimal usual other_values notations unlisted_shares group_scores blank_shares",
 )
 _SCENARIOS = s.list_of(s.record(r.LossScenario, "loss attribute counts"))
 s.record(

@@ -17,7 +17,7 @@ from fairdesk.engine.exhibits.layout import estimated_height
 from fairdesk.engine.exhibits.phrases import joined, policy_title, threshold_basis
 from fairdesk.engine.exhibits.view import View
 from fairdesk.engine.exhibits.writer import Writer
-from fairdesk.engine.project.project import Project
+from fairdesk.engine.project.project import Project, for_new_applicants
 from fairdesk.engine.report import advice, proposal
 from fairdesk.engine.report.gaps import estimated_eod
 from fairdesk.engine.report.grid import Grid, findings_grid
@@ -239,6 +239,8 @@ class Brief:
         if candidate:
             review = [say("brief.after_review")] * (candidate.policy.attribute_use == "training")
             sentences = [self._adoption(candidate, limit), *review, self._whose_choice(candidate)]
+            if (x := lead.finding) and x.is_material and not x.label and not is_on_approvals(x):
+                sentences.append(say("brief.ask.elsewhere"))
         elif lead.judgement == "material":
             sentences = [say("brief.ask.unremedied" if results.verdicts else "brief.ask.material")]
         else:
@@ -319,7 +321,8 @@ class Brief:
         plan = say("brief.monitor_findings")
         if remedies and limit is not None:
             plan = say("brief.monitor_limit", attribute=remedies.attribute, limit=limit)
-        pilot = advice.pilot_of(self.results, candidate.name) if candidate else None
+        is_told = candidate and remedies and for_new_applicants(self.results, self.results.base.policy.rule)
+        pilot = advice.pilot_of(self.results, candidate.name) if candidate and is_told else None
         watched = say("pilot.monitored", low=pilot.bad_rates[0], high=pilot.bad_rates[-1]) if pilot else None
         yield self._topic("brief.monitored", joined([plan, watched]))
 

@@ -149,6 +149,7 @@ WORDING = {
     "brief.ask.incomplete": "Have what {period} lacks supplied, and that period measured again.",
     "brief.ask.suspect": "Order a review of the files behind the inconclusive gap in {period}.",
     "brief.ask.material": "Order a review of the files behind each material finding, and a search for a remedy.",
+    "brief.ask.elsewhere": "This policy leaves the first finding as it is: order a review of the files behind that.",
     "brief.ask.unremedied": "Decide whether to accept a looser limit, or to send other methods for legal review.",
     "brief.ask.inconclusive": "Measure again on more applicants before acting.",
     "brief.ask.note": "Take note of these findings, and measure again next period.",

@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 
 from fairdesk.engine.base import FairDeskError, say
 from fairdesk.engine.study.cells import REST, UNKNOWN, Cell, Selector, cell_key, cell_text, parse_band
-from fairdesk.engine.study.estimation import RACES, Estimation, census_group
+from fairdesk.engine.study.estimation import LEVELS, RACES, Estimation, census_group
 from fairdesk.engine.study.schema import Attribute, Existing, Limit, Metric, Repair, Split, Study
 
 HIGHEST_DENIAL_RATIO = 10
@@ -113,8 +113,8 @@ def _check_estimation(attribute: Attribute, study: Study, setting: str) -> None:
         raise FairDeskError(say("estimate.probability_groups"), f"{setting}.probabilities")
     if not given:
         return
-    if attribute.probabilities and given[1:]:
-        raise FairDeskError(say("estimate.both", key=given[0]), f"{setting}.{given[0]}")
+    if attribute.probabilities and (others := [x for x in given if x not in (*LEVELS, "places", "probabilities")]):
+        raise FairDeskError(say("estimate.both", key=others[0]), f"{setting}.{others[0]}")
     if not attribute.estimation:
         raise FairDeskError(say("study.needs", key=given[0], needed="estimate"), f"{setting}.estimate")
     needed = {"race": "surname", "sex": "first_name", None: "probabilities"}[attribute.estimate]

@@ -132,9 +132,7 @@ class RestitutionAnalysis(Analysis[Owed]):
         if not accounts.usable.any():
             return Owed(notes=(say("restitution.unusable", n=len(sample)),))
         rows.details[self.name] = claims, accounts, sample
-        notes = [
-            say("restitution.at_units", group=each.group, units=each.units) for each in claims if each.units
-        ] + apart
+        notes = [*(say("restitution.at_units", group=x.group, units=x.units) for x in claims if x.units), *apart]
         left_out = {"restitution.unusable": ~accounts.usable, "restitution.repeated": repeated}
         notes += [say(key, n=int(own.sum())) for key, own in left_out.items() if own.any()]
         totals = tuple(totals_of(claims, accounts, sample, study.existing.decided_by))
@@ -147,7 +145,14 @@ class RestitutionAnalysis(Analysis[Owed]):
             owed, noun = (each for each in found.totals[1:] if each.by is None), say("people.borrowers")
             whose = tuple(say("restitution.to", attribute=x.attribute, group=x.group, noun=noun) for x in owed)
             sums, price = _in_money(results, whole.total), results.stages[PRICE.name].column
-            total = say("restitution.sum", column=price, whose=whose, n=round(whole.n), **sums)
+            is_unproven = results.lacks_credit_score(PRICE.name) and not results.study.price_is_markup
+            total = say(
+                "restitution.if" if is_unproven else "restitution.sum",
+                column=price,
+                whose=whose,
+                n=round(whole.n),
+                **sums,
+            )
             yield joined([total, *found.notes]) or total
         yield from (each for each in found.notes if not found.totals and each.kind == "no_restitution")
 

@@ -45,7 +45,7 @@ class Total:
 
 
 def claims_of(points: Sequence[FocalPoint], audits: Sequence[Audit], sample: Sample, usable: Floats) -> Iterator[Claim]:
-    """At the overall gap. The segments' gaps stand in if that is not material, or if some segment clearly has none."""
+    """At the overall gap. The segments' gaps stand in if that is not material, or if some segment clearly has less."""
     portfolio, priced = sample.portfolio, [each for each in points if each.stage == PRICE.name and not each.allowed]
     for audit in (each for each in audits if each.segment is None):
         grouping = portfolio.attributes[audit.attribute]
@@ -54,7 +54,8 @@ def claims_of(points: Sequence[FocalPoint], audits: Sequence[Audit], sample: Sam
             own = [each for each in priced if (each.attribute, each.group) == (audit.attribute, group)]
             owed = [each for each in own if each.finding == "material" and (each.tested.value or 0) > 0]
             whole, parts = [x for x in owed if x.segment is None], [x for x in owed if x.segment is not None]
-            is_uneven = any(each.finding == "below_threshold" for each in own)
+            least = max((each.tested.low or 0 for each in parts), default=0)
+            is_uneven = any(x.finding == "below_threshold" or (x.tested.high or least) < least for x in own)
             gaps = np.zeros((3, len(sample)))
             for each in parts if parts and (is_uneven or not whole) else whole:
                 rows = portfolio.segment.members(each.segment) if portfolio.segment and each.segment else slice(None)

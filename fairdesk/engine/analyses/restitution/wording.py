@@ -5,14 +5,16 @@ WORDING = {
     "export.restitution": "Save the restitution workbook…",
     "restitution.sum": 'The overcharges {whose:listed} in the price ("{column}") come to about {value} (95% interval '
     "{low} to {high}), over the terms of {n:account|accounts}.",
+    "restitution.if": 'Should the gap in the price ("{column}") remain once the credit score is a control, about '
+    "{value} (95% interval {low} to {high}) would be owed {whose:listed}, on {n:account|accounts}. Pay nothing before.",
     "restitution.to": "to {group:people}",
     "restitution.unit": '{by} "{unit}"',
-    "restitution.at_units": 'The group "{group}" is owed this only at {units:listed}: at the others, its gap in '
-    "that price is within the threshold.",
+    "restitution.at_units": 'The group "{group}" is owed this only at {units:listed}: over the others together, its '
+    "gap in that price is within the threshold. One that is too small to test may still hide an overcharge.",
     "restitution.apart": "The material gap in {tests:quoted} is not counted: only the price is.",
     "restitution.repeated": "{n:row|rows} that {n::repeats|repeat} an account {n::is|are} left out.",
     "restitution.owed": "{value} ({low} to {high})",
-    "restitution.nothing": "No gap in price is material against a group, so nothing is owed.",
+    "restitution.nothing": "In the study's file, no gap in price is material against a group, so nothing is owed.",
     "restitution.not_set": "No restitution was worked out. It needs a price, the amounts, and the loans' terms. To "
     "refund a fee, make it the price, in money.",
     "restitution.raw": "No restitution is worked out from a raw gap in rates, which risk may explain. Give the price "

@@ -12,7 +12,7 @@ from fairdesk.engine.portfolio.estimation.names import ROWS_JUDGED, find_names
 from fairdesk.engine.portfolio.estimation.places import find_places
 from fairdesk.engine.reading.distinct_values import DistinctValues
 from fairdesk.engine.reading.table import Codes, Flags, Floats
-from fairdesk.engine.study.estimation import LEVELS, Estimation
+from fairdesk.engine.study.estimation import LEVELS, RACES, Estimation
 
 _PARTS = product(("", *LEVELS), ("", "first_name"), ("", "surname"))
 BASES = (*("+".join(filter(None, parts[::-1])) or "none" for parts in _PARTS), "company")
@@ -70,6 +70,13 @@ class CensusLookup:
             return _scaled(found, known)
 
         return Estimates(_scaled(chances, known), basis, without_names)
+
+    def neighbours(self, groups: list[str | None]) -> Floats:
+        """Each group's share of the place, or of the nation for a row with none. What is no race has none."""
+        shares = np.repeat(population()[:, None], len(self.places.line), axis=1).astype(float)
+        _multiply(shares, self.places.shares, self.places.line)
+        shares /= shares.sum(axis=0)
+        return np.array([shares[RACES.index(x)] if x in RACES else 0 * shares[0] for x in groups])
 
     def sex(self) -> Estimates:
         """The chances of each sex by the first name: women, and then men."""

@@ -103,12 +103,12 @@ def for_certain(codes: Codes, size: int) -> Floats:
 
 def with_declared(chances: Floats, by_place: Floats | None, declared: Codes, unplaced: Flags) -> Probabilities:
     """Probabilities in which a `declared` group, if not −1, wins. A last class, `unknown`, takes what is left."""
-    rest = 1 - chances.sum(axis=0)
-    certain = (declared >= 0) | (rest == 1)
+    certain = (declared >= 0) | ~chances.any(axis=0)
     rows = np.flatnonzero(certain)
     known = for_certain(declared[rows] % (len(chances) + 1), len(chances) + 1)
 
     def completed(lines: Floats) -> Floats:
+        rest = 1 - lines.sum(axis=0)
         lines = np.vstack([lines, np.where(rest > 1e-9, rest, 0)])
         lines[:, rows] = known
         return lines
