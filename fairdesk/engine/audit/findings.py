@@ -9,7 +9,7 @@ from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message
 from fairdesk.engine.stats.intervals import ALPHA, Estimate, z_for
 from fairdesk.engine.stats.judgements import SEVERITY, Disparity, Judgement, find, with_findings
-from fairdesk.engine.stats.metrics import RATES, is_against, is_ratio, measure
+from fairdesk.engine.stats.metrics import RATES, is_against, is_of_test, is_ratio, measure
 from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE, SMALL_GROUP, large_groups
 from fairdesk.engine.stats.stages import DENIAL, Stage
 from fairdesk.engine.study.cells import UNKNOWN
@@ -149,7 +149,7 @@ def rank(finding: Finding, others: Iterable[Finding] = ()) -> tuple[object, ...]
     else:
         unjudged = finding.judgement is None and finding.is_significant
         severity = 0.5 if finding.has_material_raw_gap else 0.75 if unjudged else SEVERITY.index(finding.judgement)
-        standing = 1 + in_part, not finding.may_lead, severity, finding.favours, False, False
+        standing = 1 + in_part, not finding.may_lead, severity, finding.favours, is_of_test(finding.measure), False
     shown = finding.raw if finding.raw and finding.raw.is_material and not finding.is_material else finding
     return *standing, -round(shown.strength, 9), -finding.affected
 

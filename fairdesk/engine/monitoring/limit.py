@@ -33,11 +33,13 @@ from fairdesk.engine.stats.stages import DENIAL, have_controls
 from fairdesk.engine.study.schema import Criterion
 
 
-def check_limit(project: Project, audits: tuple[Audit, ...], units: tuple[Screening, ...] = ()) -> LimitCheck:
-    """`units` are the period's officers, branches and dealers."""
+def check_limit(
+    project: Project, audits: tuple[Audit, ...], units: tuple[Screening, ...] = (), own: tuple[Audit, ...] | None = None
+) -> LimitCheck:
+    """`units` are the period's officers, branches and dealers. `own` is the lender's own, beside another policy."""
     results = project.results
     assert results
-    repair, controlled = results.study.repair, _is_examined(results)
+    repair, controlled = results.study.repair, is_examined(results)
     # Nobody is held to a limit that they neither set nor chose a policy at.
     if not results.remedies or not repair or (controlled and not (project.chosen or repair.limits)):
         check = _after_controls(results, audits) if controlled else _by_findings(results, audits)
@@ -54,9 +56,9 @@ def check_limit(project: Project, audits: tuple[Audit, ...], units: tuple[Screen
     counts = {each.attribute: each.counts for each in audits if each.segment is None}
     broken = tuple(say("period.other_limit", **x) for each in others if (x := each.broken_by(counts[each.attribute])))
     # The limit is on approvals, and excuses no gap in prices or at another stage.
-    elsewhere = _after_controls(results, audits, DENIAL.name) if controlled else None
+    elsewhere = _after_controls(results, own or audits, DENIAL.name) if controlled else None
     found = elsewhere.reasons if elsewhere and elsewhere.status == "breached" else ()
-    found += _outliers(results, audits, tuple(each for each in units if each.target != DENIAL.name))
+    found += _outliers(results, own or audits, tuple(each for each in units if each.target != DENIAL.name))
     if not broken and not found:
         return check
     sure = bool(found) or (check.status == "breached" and check.beyond_chance)
@@ -80,7 +82,7 @@ def as_incomplete(check: LimitCheck, why: tuple[Message, ...], unchecked: tuple[
 
 def unmeasured_stages(results: Results, audits: tuple[Audit, ...]) -> Iterator[Message]:
     """The stages that the study judged by an attribute, and at which the period has no gap by it."""
-    overall = (each for each in audits if each.segment is None and (_measured(each) or _is_examined(results)))
+    overall = (each for each in audits if each.segment is None and (_measured(each) or is_examined(results)))
     lost = {each.attribute: _measured(results.audit(each.policy, each.attribute)) - _measured(each) for each in overall}
     for stage in results.stages.values():
         if names := tuple(name for name, metrics in lost.items() if metrics & {stage.raw, stage.adjusted}):
@@ -115,13 +117,13 @@ def period_findings(results: Results, audits: tuple[Audit, ...]) -> list[Headlin
     return [each for place, each in enumerate(found) if each not in found[:place]]
 
 
-def _is_examined(results: Results) -> bool:
+def is_examined(results: Results) -> bool:
     return have_controls(results.stages) or bool(results.provenance.tests)
 
 
 def _as_results(results: Results, audits: tuple[Audit, ...]) -> Results:
     """The period as if it were the study, so that its findings allow for their number in the same way."""
-    points = focal_points(audits, results.attributes, results.stages.values()) if _is_examined(results) else ()
+    points = focal_points(audits, results.attributes, results.stages.values()) if is_examined(results) else ()
     return replace(results, audits=audits, analyses={FocalPointAnalysis.name: points})
 
 

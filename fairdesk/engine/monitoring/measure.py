@@ -8,14 +8,21 @@ from pathlib import Path
 
 import numpy as np
 
-from fairdesk.engine.analyses.outliers.screening import screen_units
+from fairdesk.engine.analyses.outliers.screening import Screening, screen_units
 from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.baselines import score_key
 from fairdesk.engine.audit.examined_gaps import samples_of, with_adjusted_gaps, with_regressions, with_tests
 from fairdesk.engine.audit.results import ALL, Audit, Results
 from fairdesk.engine.base import FairDeskError, Message, Progress, naming, say
 from fairdesk.engine.exhibits.phrases import lacking_score
-from fairdesk.engine.monitoring.limit import as_incomplete, as_judged, check_limit, check_pilot, unmeasured_stages
+from fairdesk.engine.monitoring.limit import (
+    as_incomplete,
+    as_judged,
+    check_limit,
+    check_pilot,
+    is_examined,
+    unmeasured_stages,
+)
 from fairdesk.engine.monitoring.period_portfolio import PeriodPortfolio, read_period
 from fairdesk.engine.policies.input_checks import check_inputs, reading_notes
 from fairdesk.engine.policies.models.applicants import Applicants
@@ -59,19 +66,14 @@ def measure_period(
         auditor = Auditor(ALL, portfolio, applicants, results.thresholds_for(policy.name))
         # A policy that made the period's decisions has no outcomes for its refusals.
         auditor.hides_errors = seen < MOSTLY_UNSEEN
-        found = auditor.audit(policy, applications.price())
-        approval = policy.rule.approval(applicants) if policy.rule.is_observed else None
-        own, stages = policy.name == "existing", applications.stages()
-        shown = [x for x in stages.values() if not x.column or table.find(x.column) is not None]
-        found = with_tests(found, portfolio, shown, approval, results.thresholds)
-        gaps = Examination(results.study, samples_of(shown, portfolio, approval), progress.check)
-        units = screen_units(gaps, results.thresholds) if gaps.stages and applications.has_units() else ()
-        # A stage that lacks a control in this period would show raw gaps.
-        units = tuple(each for each in units if each.adjusted or not results.stages[each.target].controls)
-        if have_controls(stages):
-            found = with_adjusted_gaps(found, gaps, results.thresholds)
-            found = with_regressions(found, gaps, results.thresholds) if own else found
-        audits = tuple(replace(audit, along=()) for audit in found)
+        audits, units = _examined(results, policy, auditor, applications, progress)
+        # Prices and the other stages are the lender's own doing, whichever policy decides.
+        own, conduct = results.audited.policy, None
+        if policy.name != own.name == "existing" and is_examined(results) and applications.has(own.rule.columns()):
+            auditor = Auditor(ALL, portfolio, applicants, results.thresholds_for(own.name))
+            conduct, units = _examined(
+                results, replace(own, rule=own.rule.for_file(table)), auditor, applications, progress
+            )
         read = [name for name, role, _ in declared_columns(results.study) if role != "personal"]
         notes = [*reading_notes(table, rule, read), *applications.notes, *filter(None, [lacking_score(results)])]
         notes += find_repeats(results.study, portfolio.table, results.provenance.roles, progress.check)[1]
@@ -89,12 +91,31 @@ def measure_period(
     before = next((each for each in reversed(earlier) if not each.incomplete), earlier[0])
     is_named = before.breached and before.policy == policy.name and before.sha256 != table.sha256
     audits = as_judged(results, audits, before.audits if is_named else ())
-    limit = check_limit(project, audits, units)
+    limit = check_limit(project, audits, units, conduct)
     unchecked = tuple(each for each in notes if each.kind == "unchecked") or tuple(unmeasured_stages(results, audits))
     limit = as_incomplete(limit, applications.incomplete, unchecked if limit.limit is None else ())
     basis, steps = PeriodDefinition(original, results.monitoring.groups), portfolio.table.steps
     found_in = label, table.file, table.sha256, policy.name, audits
     return Period(*found_in, limit, drifts, steps, tuple(notes), basis, by_group, pilot)
+
+
+def _examined(
+    results: Results, policy: Policy, auditor: Auditor, applications: PeriodPortfolio, progress: Progress
+) -> tuple[tuple[Audit, ...], tuple[Screening, ...]]:
+    """A policy's gaps. Only the lender's own has prices, tests and units."""
+    own, stages, portfolio = policy.name == "existing", applications.stages, applications.portfolio
+    found = auditor.audit(policy, applications.price() if own else None)
+    approval = policy.rule.approval(auditor.applicants) if policy.rule.is_observed else None
+    shown = [x for x in stages.values() if not x.column or (own and portfolio.table.find(x.column) is not None)]
+    found = with_tests(found, portfolio, shown, approval, results.thresholds)
+    gaps = Examination(results.study, samples_of(shown, portfolio, approval), progress.check)
+    units = screen_units(gaps, results.thresholds) if own and gaps.stages and applications.has_units() else ()
+    # A stage that lacks a control in this period would show raw gaps.
+    units = tuple(each for each in units if each.adjusted or not results.stages[each.target].controls)
+    if have_controls(stages):
+        found = with_adjusted_gaps(found, gaps, results.thresholds)
+        found = with_regressions(found, gaps, results.thresholds) if own else found
+    return tuple(replace(audit, along=()) for audit in found), units
 
 
 def default_label(project: Project, path: Path, sha256: str = "") -> str:

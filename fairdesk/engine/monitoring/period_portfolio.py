@@ -6,6 +6,7 @@ A study refuses a file that lacks a group or a default. A period may well lack b
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -122,10 +123,14 @@ class PeriodPortfolio:
         column = self._study.existing and self._study.existing.price
         return numbers_of(self._table, column, "existing.price") if column and self._need([column], "price") else None
 
+    def has(self, names: Iterable[str]) -> bool:
+        return all(map(self._is_given, names))
+
     def has_units(self) -> bool:
         named = list(self._study.existing.decided_by if self._study.existing else ())
         return bool(named) and self._need(named, "units") and not any(map(self._is_blank, named))
 
+    @cached_property
     def stages(self) -> Stages:
         """The study's. One that lacks any of its controls has none, since its gap would not be comparable."""
         stages = {
