@@ -77,9 +77,15 @@ WORLDS = (
     World("With both, and first names", HALF | REGIONAL, attribute=RACE | {"first_name": "first_name"}),
     World("With both, deciding by neighbourhood", HALF | REGIONAL, PLACE),
     World("With both, in California", HALF | REGIONAL | {"states": CALIFORNIA}),
+    World("With both, by neighbourhood, on a vendor's probabilities", HALF | REGIONAL, PLACE, GIVEN),
     World("Fails: penalises names that sound Black", lender={"by_race": 0.0, "by_place": 0.1}, fault="names"),
     World("Fails: by race, in White neighbourhoods only", lender=PLACE, fault="places"),
-    World("Fails: by neighbourhood, with probabilities from the file", lender=PLACE, attribute=GIVEN, fault="given"),
+    World(
+        "Fails: by neighbourhood, on a vendor's probabilities and no place",
+        lender=PLACE,
+        attribute=GIVEN,
+        fault="given",
+    ),
 )
 
 
@@ -99,6 +105,7 @@ def trial(world, shares, seed, rows=ROWS):
     frame = loan_file(world.file(rows, seed))
     if world.attribute == GIVEN:
         frame = frame.join(estimate(frame, surname="surname", tract="tract"))
+        frame = frame.drop(columns=["tract"] if world.fault else [])
     frame = frame.drop(columns=["first_name"] if "first_name" not in world.attribute else [])
     unknown = rows_of(frame, world.attribute, world.controls)
     known = (
@@ -148,7 +155,9 @@ def main():
             million = pool.submit(trial, world, shares, first + 999, ROWS_FOR_TRUTH)
             *sides, usual = zip(*pool.map(partial(trial, world, shares), seeds), strict=True)
             cells = [f"{each / truths['approval_gap']:.2f}" for each in np.mean(usual, axis=0)]
-            for found, large, widest in zip(sides, million.result()[:2], WIDEST, strict=True):
+            # A vendor's probabilities take no `shares`.
+            targets = WIDEST[:1] * 2 if world.attribute == GIVEN else WIDEST
+            for found, large, widest in zip(sides, million.result()[:2], targets, strict=True):
                 ratio, covered, width = figures(world, truths, found)
                 of_a_million = figures(world, truths, [large])[2]
                 cells += [f"{ratio:.2f}", f"{covered:.0%}", f"{width:.2f}", f"{of_a_million:.2f}"]

@@ -30,7 +30,19 @@ EMPTY_ADDITIONS = [
     ("formatted", False),
     *((key, None) for key in ("products", "estimation", "estimated", "gini", "costing", "why", "young_age")),
     *((key, []) for key in ("others", "also", "group_drifts", "not_judged", "measures")),
-    *((key, {}) for key in ("wording", "notes", "group_scores", "unlisted_shares", "overturned", "reached", "tests")),
+    *(
+        (key, {})
+        for key in (
+            "wording",
+            "notes",
+            "group_scores",
+            "unlisted_shares",
+            "blank_shares",
+            "overturned",
+            "reached",
+            "tests",
+        )
+    ),
     ("kept", {"value": None, "low": None, "high": None, "p_value": None, "reason": None}),
     *((key, 0) for key in ("default_cost", "costed", "expected_bad", "beyond", "out_of_reach", "shift")),
     *((key, None) for key in ("harm", "no_cost", "withdrawn", "pilot")),

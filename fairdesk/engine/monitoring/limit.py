@@ -94,8 +94,10 @@ def _measured(audit: Audit) -> set[str]:
     return {x.metric for x in audit.disparities if x.group in audit.known and x.finding not in (None, "not_measurable")}
 
 
-def as_judged(results: Results, audits: tuple[Audit, ...], before: tuple[Audit, ...]) -> tuple[Audit, ...]:
+def as_judged(results: Results, audits: tuple[Audit, ...], before: tuple[Audit, ...] = ()) -> tuple[Audit, ...]:
     """With the verdict's allowance for the number of gaps. One that breached `before` is named, and needs none."""
+    if any(each.attribute not in results.attributes for each in audits):
+        return audits
     place = attrgetter("segment", "attribute", "measure", "group", "favours")
     earlier, now = (_judged(_as_results(results, each)) if each else [] for each in (before, audits))
     breaches = {place(each) for each in earlier if each.is_material and not each.allowed}

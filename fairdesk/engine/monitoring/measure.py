@@ -71,9 +71,8 @@ def measure_period(
         own, conduct = results.audited.policy, None
         if policy.name != own.name == "existing" and is_examined(results) and applications.has(own.rule.columns()):
             auditor = Auditor(ALL, portfolio, applicants, results.thresholds_for(own.name))
-            conduct, units = _examined(
-                results, replace(own, rule=own.rule.for_file(table)), auditor, applications, progress
-            )
+            own = replace(own, rule=own.rule.for_file(table))
+            conduct, units = _examined(results, own, auditor, applications, progress)
         read = [name for name, role, _ in declared_columns(results.study) if role != "personal"]
         notes = [*reading_notes(table, rule, read), *applications.notes, *filter(None, [lacking_score(results)])]
         notes += find_repeats(results.study, portfolio.table, results.provenance.roles, progress.check)[1]
@@ -89,8 +88,8 @@ def measure_period(
     earlier = [*takewhile(lambda each: each.label != label, periods_of(project))]
     # An incomplete period cures nothing.
     before = next((each for each in reversed(earlier) if not each.incomplete), earlier[0])
-    is_named = before.breached and before.policy == policy.name and before.sha256 != table.sha256
-    audits = as_judged(results, audits, before.audits if is_named else ())
+    if before.breached and before.policy == policy.name and before.sha256 != table.sha256:
+        audits = as_judged(results, audits, before.audits)
     limit = check_limit(project, audits, units, conduct)
     unchecked = tuple(each for each in notes if each.kind == "unchecked") or tuple(unmeasured_stages(results, audits))
     limit = as_incomplete(limit, applications.incomplete, unchecked if limit.limit is None else ())

@@ -180,7 +180,9 @@ class PeriodPortfolio:
         trusted = (*study.model.allow, study.existing and study.existing.score)
         for name in stage.controls if stage and refused.any() and not refused.all() else ():
             column = None if name in trusted or name in self._patchy else self._table.find(name)
-            if column is not None and follows_decision(ValueCounts.of(column, np.where(refused, BAD, GOOD)), column):
+            if column is None or column.is_empty().all():
+                continue
+            if follows_decision(ValueCounts.of(column, np.where(refused, BAD, GOOD)), column):
                 self.notes.append(say("period.leak", column=name))
                 yield name
 

@@ -1,11 +1,12 @@
 """The periods as tables, and one period in sentences."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from fairdesk.engine.base import Message, Translator, say
 from fairdesk.engine.exhibits.phrases import NO_SCORE, estimated_note, in_terms_of, joined, policy_title
 from fairdesk.engine.exhibits.sheet import ResultTable, Sheet, cells, estimate_cells, mark_estimated
-from fairdesk.engine.monitoring.limit import period_findings
+from fairdesk.engine.monitoring.limit import as_judged, period_findings
 from fairdesk.engine.monitoring.measure import periods_of
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.project.project import Period, Project
@@ -23,9 +24,10 @@ def period_title(period: Period) -> Message | str:
 
 def period_summaries(project: Project) -> list[PeriodSummary]:
     """The study's own period and then the later ones, if there are any."""
+    periods, results = periods_of(project) if project.periods else (), project.results
     return [
         PeriodSummary(x, period_title(x), _verdict(x), period_headlines(project, x), _policy_title(project, x))
-        for x in (periods_of(project) if project.periods else ())
+        for x in (replace(each, audits=as_judged(results, each.audits)) if results else each for each in periods)
     ]
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from fairdesk.engine.audit.findings import ERROR_RATES, Finding
+from fairdesk.engine.audit.findings import ERROR_RATES, Finding, in_order
 from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.finding_words import direction_of, shown_ratio
@@ -129,7 +129,7 @@ def attributes_in_order(results: Results, findings: Sequence[Finding]) -> tuple[
 def findings_grid(results: Results, findings: Sequence[Finding], policy: str | None = None) -> Grid:
     """The grid of a policy's findings over the whole file, by default the audited policy's."""
     whole = [each for each in findings if each.segment is None and each.place is None]
-    beside = [each.raw for each in whole if each.raw and column_of(each) == "controls"]
+    beside = in_order(each.raw for each in whole if each.raw and column_of(each) == "controls")
     listed: dict[tuple[str, str], list[Finding]] = {}
     for each in (*beside, *whole):
         listed.setdefault((each.attribute, column_of(each)), []).append(each)

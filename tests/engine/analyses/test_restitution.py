@@ -14,9 +14,10 @@ from fairdesk.engine.project.file import load_project
 from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.study import parse_study, save_study
 from tests.benchmarks.outcomes import only, planted_harm
+from tests.benchmarks.verdicts import quarter
 from tests.engine.dealers import car_loans, settings
 from tests.engine.lender import results_for, written
-from tests.engine.studies import line
+from tests.engine.studies import DECIDED, line, run_on
 
 DECLARED = {"column": "truth", "name": "race", "groups": {x: [x] for x in ("White", "Black", "Hispanic")}}
 DECLARED |= {"reference": "White"}
@@ -176,5 +177,37 @@ def test_the_sum_says_whose_it_is_in_which_price_at_which_unit_and_what_it_leave
         results = results_for(parse_study(settings(DECLARED, test=[fee])), loans.drop(columns="excess"))
     (text,) = map(ENGLISH.render, analysis.RestitutionAnalysis().notes(results))
     assert text.startswith('The overcharges to Black borrowers in the price ("markup") come to about $')
-    assert f'only at dealer "{loans.dealer[loans.excess > 0].iloc[0]}": at the others, its gap in that price' in text
+    assert f'only at dealer "{loans.dealer[loans.excess > 0].iloc[0]}": over the others together, its gap' in text
     assert 'The material gap in "Fees" is not counted' in text
+
+
+def overcharged(*controls):
+    """Black borrowers pay 0.4 more on a used car, and no more on a new one, where prices are too noisy to show it."""
+    frame = quarter(4, rows=4000).assign(amount=20_000, term=60)
+    used = frame.index % 4 > 0
+    noise = np.random.default_rng(0).normal(0, np.where(used, 0, 0.8))
+    frame = frame.assign(rate=frame.rate + noise + 0.4 * (used & (frame.race == "Black")), used=used.astype(int))
+    existing = DECIDED | {"price": "rate", "controls": controls}
+    with only("restitution"):
+        results = run_on(
+            frame[["race", "approved", "rate", "amount", "term", "used", *controls]],
+            {"segment": "used"},
+            attribute={"column": "race", "reference": "White"},
+            existing=existing,
+            money={"amount": "amount"},
+            restitution={"term": "term"},
+        )
+    return frame, results
+
+
+@pytest.mark.slow
+def test_a_segment_whose_gap_is_clearly_smaller_is_not_paid_the_pooled_one():
+    frame, results = overcharged("score", "debt")
+    owed = line(result_tables(results)["restitution_sum"])["n"]
+    assert owed == len(frame.query("race == 'Black' and used == 1 and approved == 1"))
+
+
+@pytest.mark.slow
+def test_a_sum_that_a_credit_score_could_explain_is_no_overcharge_yet():
+    (text,) = map(ENGLISH.render, analysis.RestitutionAnalysis().notes(overcharged("debt")[1]))
+    assert text.startswith('Should the gap in the price ("rate") remain once the credit score is a control')

@@ -7,7 +7,7 @@ import pytest
 
 from fairdesk.engine.base import ENGLISH
 from fairdesk.engine.monitoring.measure import measure_period
-from fairdesk.engine.monitoring.period_summary import period_headlines
+from fairdesk.engine.monitoring.period_summary import period_headlines, period_summaries
 from fairdesk.engine.project.file import load_project, save_project
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.sections.periods import monitored_metrics
@@ -59,8 +59,12 @@ def asked(project):
         ({"rate": lambda x: x.rate / 100}, "do not seem to be in the same unit"),
         ({"rate": np.nan}, '"rate" is blank in every row'),
         ({"score": np.nan}, '"score" is blank in every row'),
-        ({"score": lambda x: x.score.where(x.index % 5 < 2)}, '"score" is blank for 60'),
-        ({"rate": lambda x: x.rate.where(x.race == "White")}, 'Price: the study judged the gaps by "race", and'),
+        ({"score": lambda x: x.score.where(x.index % 5 < 2)}, '"score" is blank for'),
+        ({"score": lambda x: x.score.mask((x.approved == 0) & (x.index % 4 == 0))}, "of the denied, against 0.0%"),
+        ({"score": lambda x: x.score * x.approved}, '"score" gives away the decision'),
+        ({"rate": lambda x: x.rate.where(x.index % 3 > 0)}, "of the approved, against 0.0%"),
+        ({"rate": 7.0}, 'Price: the study judged the gaps by "race", "sex", and'),
+        ({"rate": lambda x: x.rate.where(x.race == "White")}, '"rate" is blank for'),
     ],
 )
 def test_a_stage_that_is_not_measured_makes_the_period_incomplete_and_the_brief_says_why(tmp_path, change, reason):
@@ -93,6 +97,8 @@ def test_an_unsure_period_names_its_worst_gap_and_why_and_is_no_bare_holds(tmp_p
     period = measured(tmp_path, overcharged(3, 600, 0.31, noise=1.0))
     gap = period.audit("race").disparity("Black", "adjusted_price_gap").estimate
     assert (period.limit.status, gap.low > 0.05) == ("holds", True)
+    shown = period_summaries(project().with_period(period))[-1].period
+    assert shown.audit("race").disparity("Black", "adjusted_price_gap").finding == "inconclusive"
     page = asked(unsure := project().with_period(period))
     assert f"interval {round(100 * gap.low, 1):g} to {round(100 * gap.high, 1):g}" in page
     assert "among so many, one could stand out by chance" in page
@@ -110,6 +116,8 @@ def test_a_gap_that_breached_in_the_previous_period_is_judged_alone(tmp_path):
     save_project(after.with_period(period), tmp_path / "p.fairdesk")
     assert load_project(tmp_path / "p.fairdesk").periods[1].audits == period.audits
     assert not measured(tmp_path, overcharged(3, 600, 0.0), after).breached
+    faulty = replace(measured(tmp_path, quarter(4).drop(columns="score"), after), label="faulty")
+    assert measured(tmp_path, overcharged(3, 600, 0.06), after.with_period(faulty)).breached
     other_way = project().with_period(measured(tmp_path, overcharged(2, 1500, -0.3)))
     assert not measured(tmp_path, overcharged(3, 600, 0.06), other_way).breached
 
@@ -135,16 +143,28 @@ def test_an_unsure_period_with_no_controls_names_its_gap_too(tmp_path):
     assert "a gap of 8.0 points (95% interval" in said(period.limit.reasons)
 
 
-def test_a_limit_on_approvals_that_holds_excuses_no_overcharge(tmp_path):
+@pytest.mark.parametrize("is_chosen", [False, True])
+def test_a_limit_on_approvals_that_holds_excuses_no_overcharge(tmp_path, is_chosen):
     def repaid(frame):
         return frame.assign(repaid=(frame.index % 7 > 0).astype(int))
 
     existing = DECIDED | {"price": "rate", "controls": ["score", "debt"]}
-    repair = {"attribute": "sex", "criterion": "demographic_parity", "limits": [0.05], "methods": ["cutoff"]}
+    repair = {"attribute": "sex", "criterion": "demographic_parity", "limits": [0.05], "methods": ["flip"]}
     attributes = [{"column": "race", "reference": "White"}, {"column": "sex"}]
     results = run_on(repaid(quarter(0)), attribute=attributes, existing=existing, outcome=REPAID, repair=repair)
-    fair, unfair = (
-        measured(tmp_path, repaid(overcharged(1, 3000, excess)), Project(results.study, results)) for excess in (0, 0.3)
-    )
+    chosen = next(name for name in results.candidates if name != "existing") if is_chosen else None
+    monitored = Project(results.study, results, chosen=chosen, limit=0.05)
+    fair, unfair = (measured(tmp_path, repaid(overcharged(1, 3000, excess)), monitored) for excess in (0, 0.3))
+    assert fair.policy == (chosen or "existing")
     assert (fair.limit.limit, fair.limit.status, unfair.limit.status) == (0.05, "holds", "breached")
     assert "Black borrowers" in said(unfair.limit.reasons)
+
+
+def test_a_large_segment_that_is_missing_makes_the_period_incomplete_unless_others_took_its_place(tmp_path):
+    def lent(seed, *products):
+        return quarter(seed, rows=600).assign(product=np.resize(products, 600))
+
+    results = run_on(lent(0, "new", "used"), {"segment": "product"}, attribute=[{"column": "sex"}], existing=DECIDED)
+    frames = lent(1, "new", "used"), lent(1, "used"), lent(1, "used", "lease")
+    found = [measured(tmp_path, each, Project(results.study, results)).limit.status for each in frames]
+    assert found == ["holds", "incomplete", "holds"]

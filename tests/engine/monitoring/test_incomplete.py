@@ -135,3 +135,13 @@ def test_the_command_writes_everything_and_exits_with_4_unless_there_is_a_breach
     written(rows, tmp_path / "q2.csv")
     assert main(command) == 3
     assert [each.limit.status for each in load_project(path).periods] == ["incomplete", "breached"]
+
+
+def test_a_group_that_was_recoded_as_not_provided(status):
+    def unanswered(first, last):
+        return applications().assign(sex=lambda x: x.sex.mask(x.index.to_series().between(first, last - 1)))
+
+    monitored = Project(project().study, results_for(project().study, unanswered(0, 100)))
+    assert status(unanswered(100, 200), monitored) == "holds"
+    fewer_women = unanswered(0, 100).assign(sex=lambda x: x.sex.mask(x.index >= 1860))
+    assert status(fewer_women, monitored) == "incomplete"

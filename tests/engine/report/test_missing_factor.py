@@ -50,3 +50,8 @@ def test_a_flag_that_only_approved_loans_have_is_no_cause_of_the_gap():
     granted = (frame.approved == 1) & (np.arange(6000) % 10 < np.where(frame.race == "White", 4, 1))
     drivers = result_tables(run_on(frame.assign(exception=np.where(granted, "Y", "N")), attribute=RACE))["drivers"]
     assert set(drivers.input) == {"score"}
+
+
+def test_a_co_applicant_s_score_is_not_the_applicant_s():
+    frame = quarter(1).assign(co_applicant_score=quarter(2).score)
+    assert "include no credit score" in verdict(frame, "debt", "co_applicant_score")

@@ -12,10 +12,12 @@ from fairdesk.cli import main
 from fairdesk.engine.audit.hmda_study import shares_in_register
 from fairdesk.engine.base import FairDeskError
 from fairdesk.engine.report.sheets import result_tables
+from fairdesk.engine.run import run_study
+from fairdesk.engine.study import parse_study
 from fairdesk.engine.study.name_columns import suggested_sources
 from tests.benchmarks.estimation import gaps_of, rows_of
 from tests.engine.registers import register
-from tests.engine.residents import RACE, census, lend, loan_file, residents
+from tests.engine.residents import RACE, census, lend, loan_file, residents, true_gap
 from tests.engine.studies import line, run_on, summary_of, warned
 
 
@@ -159,3 +161,20 @@ def noiseless_gaps(files=40, rows=2500):
     frame = lend(residents(files * rows, 6)).eval("rate = 7.0 + (truth == 'Black')")
     parts = (loan_file(frame[place::files]).drop(columns="first_name") for place in range(files))
     return [gaps_of(rows_of(each.reset_index(drop=True), RACE, ("score",))) for each in parts]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_vendor_s_probabilities_take_the_file_s_places_so_that_dear_places_make_no_gap(
+    is_large, tmp_path, monkeypatch
+):
+    frame = residents(20_000, 7)
+    given = estimate(frame, surname="surname", tract="tract")[["pr_black", "pr_white"]]
+    given.assign(tract=frame.tract, rate=7 + frame.mix).to_parquet(tmp_path / "loans.parquet")
+    monkeypatch.setattr("fairdesk.engine.large_files.audit.MOST_ROWS_WHOLE", 100 if is_large else 10**6)
+    race = {"name": "race", "probabilities": {"White": "pr_white", "Black": "pr_black"}, "reference": "White"}
+    data = {"file": str(tmp_path / "loans.parquet")}
+    results = run_study(study := parse_study({"data": data, "attribute": race, "existing": {"price": "rate"}}))
+    gap = line(result_tables(results)["disparities"], group="Black", metric="price_gap")
+    assert gap["value"] == pytest.approx(-true_gap(frame, "mix"), rel=0.1)
+    assert (results.study, results.provenance.chunked) == (study, is_large)
