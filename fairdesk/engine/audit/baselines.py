@@ -65,7 +65,7 @@ def with_baseline(results: Results, rows: StudyRows, whole: Table) -> Results:
     others, unlisted = _other_values(study, monitoring, whole)
     monitoring = replace(monitoring, usual=rows.usual, other_values=others, notations=notations_of(table))
     needed = [name for stage in results.stages.values() for name in stage.controls]
-    needed += [name for each in study.attribute if each.estimate for name in each.sources.values()]
+    needed += [name for each in rules.values() if each.estimation for name in each.estimation.sources.values()]
     price = [study.existing.price] if study.existing and study.existing.price else []
     found = blank_shares(table, [*needed, *price], everyone.weight, denied)
     blanks = {name: shares[: 1 if name in price else 2] for name, shares in found.items()}

@@ -115,5 +115,6 @@ WORDING = {
     "which this file lacks.",
 }
 
-_UNCHECKED = "without_price without_control without_test without_units price_unit blank patchy leak lost_segment"
-WARNINGS = {f"period.{each}": ("unchecked", "warning") for each in _UNCHECKED.split()}
+_LACKED = (f"without_{each}" for each in ("price", "control", "test", "units", "source"))
+_UNCHECKED = *_LACKED, "price_unit", "blank", "patchy", "leak", "lost_segment"
+WARNINGS = {f"period.{each}": ("unchecked", "warning") for each in _UNCHECKED}
