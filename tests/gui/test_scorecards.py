@@ -50,8 +50,8 @@ def test_the_card_on_show_is_worded_saved_and_deployed(user, tmp_path, monkeypat
 def test_a_policy_that_cannot_be_deployed_says_why(user, tmp_path):
     user.open_study(tmp_path, repair=CARDS)
     page = select(user, "flip-0.1")
-    assert not page.card.buttons.deploy.isEnabled()
-    assert "decides by the protected attribute" in page.card.buttons.deploy.toolTip()
+    assert not page.buttons.deploy.isEnabled()
+    assert "decides by the protected attribute" in page.buttons.deploy.toolTip()
     assert not page.tabs.isTabVisible(page.tabs.indexOf(page.points))
 
 

@@ -10,7 +10,7 @@ from fairdesk.engine.exhibits.phrases import policy_title
 from fairdesk.gui.controllers.exports import presented
 from fairdesk.gui.pages.page import Page
 from fairdesk.gui.pages.policy_buttons import edit_reasons
-from fairdesk.gui.widgets.basic import RichText, hbox, heading, page_button, paragraph
+from fairdesk.gui.widgets.basic import RichText, hbox, heading, page_button, paragraph, vbox
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import PlotView, theme
@@ -31,8 +31,7 @@ class ApplicantPage(Page):
         title = tr("Word the reasons for a refusal…")
         word = page_button(title, lambda: edit_reasons(self, state, translator, list(self.found.values)))
         self.outer.insertWidget(0, hbox(tr("Applicant's id"), self.id, self.which, tr("Policy"), self.policy))
-        self.content.addWidget(Columns((self.words, 4), (self.plot, 6)), 1)
-        self.content.addWidget(hbox(self.save, word, None))
+        vbox(self.body, both := Columns((self.words, 4), (self.plot, 6)), hbox(self.save, word, None), stretch=both)
         self.which.hide()
         self.id.setFocus()
 

@@ -14,7 +14,7 @@ from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form, split_list, value_label
 from fairdesk.gui.pages.page import Page, splitter, tab_widget
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, RichText, button, by_name, hbox, label, paragraph
+from fairdesk.gui.widgets.basic import Choices, RichText, button, by_name, hbox, label, paragraph, vbox
 from fairdesk.gui.widgets.layouts import Columns, scroll_area
 from fairdesk.gui.widgets.pickers import Picker, PickerBar
 from fairdesk.gui.widgets.table import TableWidget
@@ -92,9 +92,8 @@ class DataPage(Page):
         join, top = button(tr("Add columns from another file…"), self._join, tip), Form(self.state, translator)
         top.add("", Columns((self.format_bar, 1), (hbox(None, join), 0)), ("data",), self.format_bar.load)
         top.setContentsMargins(-10, 0, -10, -16)
-        self.content.addWidget(top)
         upper = splitter("columns", [69, 31], self.columns, scroll_area(self.form), horizontal=True)
-        self.content.addWidget(splitter("data", [58, 42], upper, self.tabs), 1)
+        vbox(self.body, top, split := splitter("data", [58, 42], upper, self.tabs), stretch=split)
 
     def update_page(self) -> None:
         state, translator, tr = self.state, self.translator, self.translator.tr

@@ -15,7 +15,7 @@ from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.exports import presented
 from fairdesk.gui.form import Form, read_number
 from fairdesk.gui.pages.page import Page
-from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox, label, page_button
+from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox, label, page_button, vbox
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.gui.worker import Job
@@ -71,8 +71,8 @@ class FileReviewPage(Page):
         back = page_button(tr("Read the reviewers' workbook…"), self.exports.read_conclusions)
         self.form.setMaximumWidth(620)
         self._pair_bar = hbox(self.picker, following, None)
-        for widget in (self.form, self._pair_bar, self.table, self.concluded, hbox(self.save, back, None)):
-            self.content.addWidget(widget, widget is self.table)
+        buttons = hbox(self.save, back, None)
+        vbox(self.body, self.form, self._pair_bar, self.table, self.concluded, buttons, stretch=self.table)
 
     def fill(self, results: Results) -> None:
         state, tr, rows = self.state, self.translator.tr, self.state.output.rows

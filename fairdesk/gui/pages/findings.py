@@ -56,9 +56,7 @@ class FindingsPage(Page):
         vbox(notes := QWidget(), *above, *steps, spacing=6).insertStretch(len(above))
         vbox(plots := QWidget(), self.plot, self.map)
         key, below = label(self.translator.render(say("grid.key")), tone="muted"), Columns((plots, 2), (notes, 1))
-        for widget in (self.owed, self.further, self.grid, key, below):
-            self.content.addWidget(widget, widget is below)
-        self.content.setSpacing(8)
+        vbox(self.body, self.owed, self.further, self.grid, key, below, stretch=below, spacing=8)
 
     def fill(self, results: Results) -> None:
         state, render, tr = self.state, self.translator.render, self.translator.tr
@@ -114,7 +112,7 @@ class SummaryPage(Page):
     def build(self) -> None:
         self.plot = PlotView(RatesChart(self.translator, theme()), self.exports.save_plot)
         self.details = RichText()
-        self.content.addWidget(splitter("summary", [36, 64], self.plot, self.details))
+        vbox(self.body, splitter("summary", [36, 64], self.plot, self.details))
 
     def fill(self, results: Results) -> None:
         summary = summarise(results)

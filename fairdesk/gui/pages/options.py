@@ -81,8 +81,7 @@ class OptionsPage(RemediesPage):
         self.table.picked.connect(lambda line: self.select_policy(self.table.view.policies[line]))
         vbox(left := QWidget(), self.figures, self.buttons, self.cautions, self.advice, spacing=10).addStretch()
         vbox(right := QWidget(), hbox(tr("Limit"), *self.limits, None), self.plot, stretch=self.plot, spacing=2)
-        self.content.addWidget(Columns((left, 4), (right, 6)), 1)
-        self.content.addWidget(self.table)
+        vbox(self.body, both := Columns((left, 4), (right, 6)), self.table, stretch=both)
         self.others = hbox(*self.attributes, None)
         self.outer.insertWidget(self.outer.indexOf(self.body), self.others)
 

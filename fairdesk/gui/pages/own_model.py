@@ -37,9 +37,7 @@ class OwnModelPage(Page):
         add_direction(self.form, given)
         self.notes, self.table, self._answers = label(tone="muted"), TableWidget(self.translator), vbox(self.questions)
         self.form.setMaximumWidth(FORM_WIDTH)
-        for widget in (self.form, self.questions, self.notes):
-            self.content.addWidget(widget)
-        self.content.addWidget(self.table, 1)
+        vbox(self.body, self.form, self.questions, self.notes, self.table, stretch=self.table)
         self.found: OwnModel | None = None
         self.answers: Form | None = None
         self._checked: object = None

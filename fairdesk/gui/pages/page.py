@@ -19,7 +19,7 @@ from fairdesk.gui.widgets.basic import Action, escape_mnemonic, label, page_butt
 
 
 class Page(QWidget):
-    """A page. A subclass makes its widgets in `build`, when it is first shown, and fills them in `fill`."""
+    """A page. A subclass lays out its `body` in `build`, when it is first shown, and fills it in `fill`."""
 
     opens_a_step: ClassVar[bool] = False
     """Its headline is then large, with a second sentence under it."""
@@ -41,7 +41,6 @@ class Page(QWidget):
         layout.addWidget(self.action_button, alignment=Qt.AlignmentFlag.AlignLeft)
         layout.addWidget(self.body, 1)
         layout.addStretch()
-        self.content = vbox(self.body)
         state.view_changed.connect(self.refresh)
 
     def build(self) -> None:

@@ -10,7 +10,7 @@ from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.sections.periods import drifts_view, over_time_view, overview_view
 from fairdesk.gui import dialogs
 from fairdesk.gui.pages.page import Page, splitter, tab_widget
-from fairdesk.gui.widgets.basic import RichText, by_name, hbox, label, page_button, paragraph
+from fairdesk.gui.widgets.basic import RichText, by_name, hbox, label, page_button, paragraph, vbox
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import PlotView, theme
@@ -28,15 +28,14 @@ class PeriodsPage(Page):
         measure = page_button(tr("Measure a new period…"), self.exports.measure_period, primary=True)
         rename, remove = page_button(tr("Rename…"), self._on_rename), page_button(tr("Remove"), self._on_remove)
         self.breaches = label(bold=True, tone="material")
-        self.content.addWidget(self.breaches)
         pickers = hbox(tr("Period"), self.period, tr("Attribute"), self.attribute, None)
-        self.content.addWidget(Columns((pickers, 1), (hbox(rename, remove, measure), 0)))
+        top = Columns((pickers, 1), (hbox(rename, remove, measure), 0))
         self.chart = PeriodsChart(translator, theme())
         self._plot, self.details = PlotView(self.chart, self.exports.save_plot), RichText()
         self.overview, self.gaps, self.drifts = (TableWidget(translator) for _ in range(3))
         titles = (tr("All periods"), tr("Findings"), tr("Gaps over time"), tr("Drift (PSI)"))
         tabs = tab_widget(dict(zip((self.overview, self.details, self.gaps, self.drifts), titles, strict=True)))
-        self.content.addWidget(splitter("periods", [62, 38], self._plot, tabs), 1)
+        vbox(self.body, self.breaches, top, split := splitter("periods", [62, 38], self._plot, tabs), stretch=split)
 
     def fill(self, results: Results) -> None:
         state, translator, tr = self.state, self.translator, self.translator.tr

@@ -77,10 +77,7 @@ class QuestionsPage(Page):
         left, right = QWidget(), QWidget()
         for column, titles in ((left, decided), (right, followed)):
             vbox(column, *(_card(title, forms[title]) for title in titles), spacing=12)
-        self.content.addWidget(Columns((left, 1), (right, 1)))
-        self.content.addWidget(self.doubts)
-        self.content.setSpacing(14)
-        self.content.addStretch()
+        vbox(self.body, Columns((left, 1), (right, 1)), self.doubts, spacing=14).addStretch()
         self.runs.worker.changed.connect(self.refresh)
         self.state.settings_changed.connect(self.refresh)
 

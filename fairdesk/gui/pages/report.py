@@ -119,7 +119,7 @@ class ReportPage(Page):
         whole, more = page_button(tr("Full report…"), partial(export, "pdf")), page_button(tr("More"), lambda: None)
         more.setMenu(menu)
         vbox(left := QWidget(), hbox(brief, whole, more, None), self.form, stretch=self.form)
-        self.content.addWidget(Columns((left, 4), (self.preview, 5)))
+        vbox(self.body, Columns((left, 4), (self.preview, 5)))
 
     def fill(self, results: Results) -> None:
         state, tr = self.state, self.translator.tr

@@ -13,7 +13,7 @@ from fairdesk.engine.report.roc_views import RocView, roc_views
 from fairdesk.engine.report.views import groups_view
 from fairdesk.gui.pages.page import Page
 from fairdesk.gui.pages.selection_bar import SelectionBar
-from fairdesk.gui.widgets.basic import RichText, button, hbox, heading, paragraph
+from fairdesk.gui.widgets.basic import RichText, button, hbox, heading, paragraph, vbox
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
@@ -32,10 +32,8 @@ class RocPage(Page):
         self.both = QCheckBox(tr("Both models"))
         self.both.clicked.connect(lambda on: self.state.select(both_models=on))
         self.table.setMinimumHeight(160)
-        self.content.addWidget(Columns((self.bar, 1), (hbox(*self.shortcuts.values(), self.both, None), 0)))
-        self.content.addWidget(self.plot, 1)
-        self.content.addWidget(self.details)
-        self.content.addWidget(self.table)
+        top = Columns((self.bar, 1), (hbox(*self.shortcuts.values(), self.both, None), 0))
+        vbox(self.body, top, self.plot, self.details, self.table, stretch=self.plot)
 
     def fill(self, results: Results) -> None:
         focus, tr = self.state.focus, self.translator.tr

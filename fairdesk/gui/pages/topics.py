@@ -27,7 +27,7 @@ from fairdesk.gui import dialogs
 from fairdesk.gui.pages.page import Page, set_tabs, splitter
 from fairdesk.gui.pages.selection_bar import SelectionBar
 from fairdesk.gui.theme import tab_style
-from fairdesk.gui.widgets.basic import Choices, button, by_name, escape_mnemonic, hbox, label
+from fairdesk.gui.widgets.basic import Choices, button, by_name, escape_mnemonic, hbox, label, vbox
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.analysis import AnalysisChart
@@ -84,16 +84,15 @@ class TopicsPage(Page):
         self.tabs.currentChanged.connect(lambda place: self.open_topic(list(self._topics)[place]))
         self._plots = QStackedWidget()
         # Where some topics have no picker, the tabs come first, so that they stay under the mouse.
-        for widget in (self.bar, self.tabs) if self.by_policy else (self.tabs, self.bar):
-            self.content.addWidget(widget)
-        self.content.addWidget(splitter(type(self).__name__, [66, 34], self._plots, self.table), 1)
-        self.content.addWidget(self.remark)
+        top = (self.bar, self.tabs) if self.by_policy else (self.tabs, self.bar)
+        split = splitter(type(self).__name__, [66, 34], self._plots, self.table)
+        column = vbox(self.body, *top, split, self.remark, stretch=split)
         # Takes the room of a topic with neither plot nor table, so that the pickers stay at the top.
-        self.content.addStretch()
+        column.addStretch()
         for format in (format for format, analysis in EXPORTS.items() if analysis.page == self.name):
             title = self.translator.render(say(f"export.{format}"))
             self.row_exports[format] = button(title, partial(self.exports.save_rows, format))
-        self.content.addWidget(hbox(*self.row_exports.values(), None))
+        column.addWidget(hbox(*self.row_exports.values(), None))
 
     def topic_focus(self) -> Focus:
         return replace(self.state.focus, analysis=self.topic)

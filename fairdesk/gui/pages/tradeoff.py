@@ -16,7 +16,6 @@ from fairdesk.engine.report.proposal import choices_with_status, verdict_at
 from fairdesk.engine.report.scorecards import scorecard_view
 from fairdesk.engine.report.views import candidates_view, kept_entry, swaps_view
 from fairdesk.engine.stats.swap_sets import Comparison
-from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.pages.options import RemediesPage
 from fairdesk.gui.pages.page import tab_widget
@@ -142,20 +141,6 @@ def policy_details(results: Results, name: str, translator: Translator) -> Itera
         yield paragraph(note, "muted")
 
 
-class PolicyCard(QWidget):
-    def __init__(self, state: StudyState, translator: Translator, exports: ExportController) -> None:
-        super().__init__()
-        self._state, self._translator = state, translator
-        self.details, self.buttons = RichText(), PolicyButtons(state, translator, exports)
-        self.buttons.setMaximumWidth(460)
-        self.details.setMinimumHeight(TABLE_HEIGHT)
-        vbox(self, self.buttons, self.details, stretch=self.details)
-
-    def fill(self, results: Results) -> None:
-        self.details.set_html(policy_details(results, self._state.focus.policy, self._translator))
-        self.buttons.fill(results, self._state.focus.policy)
-
-
 class TradeOffPage(RemediesPage):
     def build(self) -> None:
         state, translator, tr = self.state, self.translator, self.translator.tr
@@ -175,8 +160,10 @@ class TradeOffPage(RemediesPage):
         self.limit_picker = Picker(self.runs.move_limit, 10)
         hint = label(tr("A click on a name hides its line."), tone="muted")
         pickers = hbox(tr("Limit"), self.limit_picker, tr("Plot"), self.plot_picker)
-        self.content.addWidget(Columns((pickers, 0), (hbox(self.beaten, self.zoom_out, hint, stretch=hint), 1)))
-        self.card = PolicyCard(state, translator, self.exports)
+        top = Columns((pickers, 0), (hbox(self.beaten, self.zoom_out, hint, stretch=hint), 1))
+        self.details, self.buttons = RichText(), PolicyButtons(state, translator, self.exports)
+        self.buttons.setMaximumWidth(460)
+        self.details.setMinimumHeight(TABLE_HEIGHT)
         self.choices, self.candidates = TableWidget(translator), TableWidget(translator)
         self.comparison = ComparisonTab(state, self.runs, translator)
         self.points = TableWidget(translator)
@@ -187,9 +174,7 @@ class TradeOffPage(RemediesPage):
         for table in (self.choices, self.candidates):
             table.picked.connect(partial(self._on_line, table))
         self.tabs.setMinimumHeight(TABLE_HEIGHT)
-        self.content.addWidget(self._plots, 1)
-        self.content.addWidget(self.tabs)
-        self.content.addWidget(self.card)
+        vbox(self.body, top, self._plots, self.tabs, self.buttons, self.details, stretch=self._plots)
 
     def fill(self, results: Results) -> None:
         state, tr = self.state, self.translator.tr
@@ -213,7 +198,8 @@ class TradeOffPage(RemediesPage):
         on_card = self.tabs.currentWidget() is self.points
         self._plots.setCurrentWidget(plot := self._scorecard if on_card else self._sweep if method else self._frontier)
         plot.fit(plot.chart.draw(results, focus))
-        self.card.fill(results)
+        self.details.set_html(policy_details(results, focus.policy, self.translator))
+        self.buttons.fill(results, focus.policy)
         if on_card and card:
             return self.points.fill(scorecard_view(card))
         if self.tabs.currentWidget() is self.comparison:

@@ -51,8 +51,7 @@ class WhatIfPage(RemediesPage):
         keep = hbox(tr("Name"), self.name, self.keep)
         vbox(left := QWidget(), *rows, keep, stretch=self.inputs, spacing=12).addStretch()
         vbox(right := QWidget(), self.figures, self.plot, stretch=self.plot, spacing=10)
-        self.content.addWidget(Columns((left, 3), (right, 6)), 1)
-        self.content.addWidget(self.cautions)
+        vbox(self.body, both := Columns((left, 3), (right, 6)), self.cautions, stretch=both)
 
     def fill(self, _: Results) -> None:
         state, tr, results, rows = self.state, self.translator.tr, self.state.results, self.state.output.any_rows
