@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QLineEdit, QSizePo
 
 from fairdesk.engine.base import FairDeskError, Translator, say
 from fairdesk.engine.study.cells import UNKNOWN, cell_key
+from fairdesk.gui import dialogs
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Choices, by_name, escape_mnemonic, label, tooltip
 from fairdesk.gui.widgets.pickers import MultiSelect, Picker
@@ -110,6 +111,11 @@ class Form(QWidget):
     def put(self, key: RowKey, value: Any) -> None:
         self.state.set(current_key(key), value)
 
+    def browse(self, key: RowKey, title: str) -> None:
+        """Ask for the file that a setting names."""
+        if path := dialogs.ask_to_open(self, self.translator, title):
+            self.put(key, str(path))
+
     def term(self, key: str) -> str:
         return self.translator.render(say(key))
 
@@ -142,9 +148,6 @@ class Form(QWidget):
             if visible:
                 row.load()
         self._fit_labels()
-
-    def field(self, *key: str | int) -> QWidget:
-        return next(row.widget for row in self.rows if row.key() == key)
 
     def show_error(self, row: Row, text: str) -> None:
         """Show it under the row, until an empty text takes its place."""

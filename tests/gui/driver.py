@@ -16,6 +16,10 @@ TIMEOUT_MS = 180_000
 QUICK = REPAIR | {"methods": ["cutoff", "flip", "group_cutoffs"]}
 
 
+def field_of(form, *key):
+    return next(row.widget for row in form.rows if row.key() == key)
+
+
 class WindowDriver:
     """Stands in for the dialogs: `paths` answer the next file dialogs, and `answer` any question."""
 

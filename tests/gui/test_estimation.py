@@ -9,6 +9,7 @@ from fairdesk.gui import dialogs
 from fairdesk.gui.panels.attribute import estimate_choices
 from tests.engine.registers import register
 from tests.engine.residents import lend, loan_file, residents
+from tests.gui.driver import field_of
 
 
 @pytest.fixture
@@ -99,7 +100,7 @@ def test_the_mix_is_typed_or_read_from_a_register(user, names, tmp_path, monkeyp
     user.click("How it is estimated…")
     panel = user.panels["groups"]
     assert panel.isVisible()
-    field = panel.field("attribute", 0, "shares")
+    field = field_of(panel, "attribute", 0, "shares")
     field.setText("White 62; Black = 21%")
     field.setModified(True)
     field.editingFinished.emit()

@@ -8,6 +8,7 @@ from fairdesk.engine.study import load_study
 from fairdesk.gui.pages.policy_buttons import ReasonsEditor
 from tests.engine.deployment.systems import by_sqlite
 from tests.engine.lender import REPAIR, loans, written
+from tests.gui.driver import field_of
 
 CARDS = REPAIR | {"methods": ["scorecard", "flip"], "limits": [0.1], "allow_training": True}
 POINTS = "input,bin,low,high,values,points\n(base),,,,,100\ndebt,low,,0.4,,30\ndebt,high,0.4,,,0\n"
@@ -101,7 +102,7 @@ def test_a_model_is_read_at_once_and_its_question_answered_on_its_page(user, loa
         ["< 0.4 (under 0.4)", "30"],
         [">= 0.4 (0.4 or more)", "0"],
     ]
-    user.pick(page.form.field("existing", "score"), "debt")
+    user.pick(field_of(page.form, "existing", "score"), "debt")
     user.qtbot.waitUntil(lambda: "does not give your own scores" in page.headline.text())
 
 

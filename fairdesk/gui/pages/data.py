@@ -1,6 +1,7 @@
 """The Data page: the file's format, columns, first rows and row counts."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, cast
 
 from PySide6.QtWidgets import QBoxLayout
@@ -10,7 +11,6 @@ from fairdesk.engine.reading.describe import ColumnSummary
 from fairdesk.engine.reading.table import Layout
 from fairdesk.engine.report.views import columns_view, reconciliation_view
 from fairdesk.engine.study.cells import cell_text
-from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form, split_list, value_label
 from fairdesk.gui.pages.page import Page, splitter, tab_widget
 from fairdesk.gui.state import StudyState
@@ -89,7 +89,8 @@ class DataPage(Page):
         self.columns.picked.connect(self._on_column)
         self.tabs = tab_widget({self.first_rows: tr("First rows"), self.notes: "", self.steps: tr("Rows counted")})
         tip = tr("Demographics, or fields of your origination system, joined on the identifier.")
-        join, top = button(tr("Add columns from another file…"), self._join, tip), Form(self.state, translator)
+        top, title = Form(self.state, translator), tr("Open the file of further columns")
+        join = button(tr("Add columns from another file…"), partial(top.browse, ("demographics", "file"), title), tip)
         top.add("", Columns((self.format_bar, 1), (hbox(None, join), 0)), ("data",), self.format_bar.load)
         top.setContentsMargins(-10, 0, -10, -16)
         upper = splitter("columns", [69, 31], self.columns, scroll_area(self.form), horizontal=True)
@@ -124,10 +125,6 @@ class DataPage(Page):
         self.notes.set_html(paragraph(translator.render(each)) for each in notes)
         self.tabs.setTabText(1, tr("To check ({count})", count=len(notes)))
         self.tabs.setTabVisible(1, bool(notes))
-
-    def _join(self) -> None:
-        if path := dialogs.ask_to_open(self, self.translator, self.translator.tr("Open the file of further columns")):
-            self.state.set(("demographics", "file"), str(path))
 
     def _on_column(self, line: int) -> None:
         if data_profile := self.state.data_profile:

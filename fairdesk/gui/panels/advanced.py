@@ -150,16 +150,14 @@ class ThresholdsPanel(Form):
             title, scale = self.term(f"metric.{metric}"), 100 if is_in_points(metric) else 1
             title = tr("{metric} (points)", metric=title) if scale == 100 else title
             units = ("existing", "price") if metric in _ON_PRICES else ()
-            self.number(title, ("thresholds", metric), scale, units, tip=self.term(f"metric.{metric}.about"))
+            hint, tip = partial(self._usual, metric, scale), self.term(f"metric.{metric}.about")
+            self.number(title, ("thresholds", metric), scale, units, hint=hint, tip=tip)
 
-    def load(self) -> None:
-        super().load()
+    def _usual(self, metric: Metric, scale: float) -> str:
         data_profile = self.state.data_profile
         profile = data_profile.profile if data_profile else load_profile(PROFILES[0])
         defaults = profile.thresholds_in(self.get("existing", "price_unit", default="percent"))
-        for metric in THRESHOLDS:
-            hint = show_number(defaults.get(metric), self.translator, 100 if is_in_points(metric) else 1)
-            self.field("thresholds", metric).setProperty("placeholderText", hint)
+        return show_number(defaults.get(metric), self.translator, scale)
 
 
 class RedliningPanel(Form):

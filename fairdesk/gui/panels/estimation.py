@@ -50,7 +50,8 @@ class GroupsPanel(AttributeForm):
         self.note(lambda: Path(self.attribute.get("places", "")).name, tone="")
         tip = tr("Your count of people by place and race, for the Census's.")
         remove = button(tr("Remove"), partial(self._change, places=None))
-        buttons = hbox(button(tr("Own table of places…"), self._browse, tip), remove, None)
+        browse = partial(self.browse, self._key("places"), tr("Open your table of people by place and race"))
+        buttons = hbox(button(tr("Own table of places…"), browse, tip), remove, None)
         self.add("", buttons, self._key("places"), lambda: remove.setVisible("places" in self.attribute), visible=race)
 
     def _source(self, title: str, setting: str, visible: Condition, tip: str, **cleared: None) -> None:
@@ -59,11 +60,6 @@ class GroupsPanel(AttributeForm):
                 self._change(**{setting: name}, **cleared)
 
         self.column(title, self._key(setting), put=put, tip=tip, visible=visible)
-
-    def _browse(self) -> None:
-        title = self.translator.tr("Open your table of people by place and race")
-        if path := dialogs.ask_to_open(self, self.translator, title):
-            self._change(places=str(path))
 
     def _shares_rows(self, visible: Condition) -> None:
         """Add the rows for the lender's own mix of races: typed in percent, or read from its HMDA register."""

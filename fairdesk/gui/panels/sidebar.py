@@ -8,7 +8,6 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QWidget
 
 from fairdesk.engine.base import Translator, say
-from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.form import Form
 from fairdesk.gui.panels.attribute import AttributePanel
@@ -109,7 +108,8 @@ class DatasetPanel(Form):
         tr = self.translator.tr
         tip = tr("Keep these settings, and use another file or find this one again.")
         self.note(self._description, tone="")
-        roles, other = label(tone="muted"), button(tr("Other file…"), self._browse, tip)
+        roles = label(tone="muted")
+        other = button(tr("Other file…"), lambda: self.browse(("data", "file"), tr("Open a loan file")), tip)
         self.add("", hbox(roles, other, stretch=roles), ("data", "file"), lambda: roles.setText(self._roles()))
 
     def _description(self) -> str:
@@ -119,14 +119,10 @@ class DatasetPanel(Form):
         return Path(self.get("data", "file")).name
 
     def _roles(self) -> str:
-        tr, own = self.translator.tr, self.get("existing", "decision") or self.get("existing", "score")
-        own = self.get("existing", "decision") or Path(self.get("existing", "model", default="")).name or own
+        tr, model = self.translator.tr, Path(self.get("existing", "model", default="")).name
+        own = self.get("existing", "decision") or model or self.get("existing", "score")
         own, outcome = (self.translator.label(x) if x else tr("(none)") for x in (own, self.get("outcome", "column")))
         return tr("Decision: {own}\nOutcome: {outcome}", own=own, outcome=outcome)
-
-    def _browse(self) -> None:
-        if path := dialogs.ask_to_open(self, self.translator, self.translator.tr("Open a loan file")):
-            self.state.set(("data", "file"), str(path))
 
 
 class Sidebar(QWidget):
