@@ -105,14 +105,13 @@ class Menus:
         view = bar.addMenu(tr("&View"))
         for code, name in LANGUAGES.items():
             self._add(view, code, name, partial(commands.set_language, code))
-            self.actions[code].setCheckable(True)
-            self.actions[code].setChecked(code == translator.language)
         view.addSeparator()
         looks = tr("Colours of the &system"), tr("&Light"), tr("&Dark")
         for name, title in zip(APPEARANCES, looks, strict=True):
             self._add(view, name, title, partial(commands.set_appearance, name))
+        for name in (*LANGUAGES, *APPEARANCES):
             self.actions[name].setCheckable(True)
-            self.actions[name].setChecked(name == Preferences().get("appearance", "system"))
+            self.actions[name].setChecked(name in (translator.language, Preferences().get("appearance", "system")))
 
         about = bar.addMenu(tr("&Help"))
         self._add(about, "glossary", tr("&Terms"), lambda: Glossary(owner, translator).show(), keys=Keys.HelpContents)

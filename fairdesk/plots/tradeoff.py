@@ -43,7 +43,6 @@ class TradeOffChart(Chart):
         super().__init__(translator, theme)
         self._live = live
         self.points: dict[str, Point] = {}
-        self.limit_line: Any = None
 
     def _draw(self, results: Results, focus: Focus) -> bool:
         remedies, tr = results.remedies, self.translator.tr
@@ -72,7 +71,7 @@ class TradeOffChart(Chart):
         verdict = default_verdict(results)
         limit = focus.limit if focus.limit is not None else verdict.limit if verdict else min(remedies.limits)
         self._set_range(panel, [*kept, *lines], kept if focus.zoomed else [*kept, *lines], limit)
-        self.limit_line = self._limit(panel, limit)
+        self._limit(panel, limit)
         return True
 
     def _mark(self, panel: Any, results: Results, focus: Focus, every: dict[str, Point]) -> list[Point]:
@@ -141,7 +140,7 @@ class TradeOffChart(Chart):
         nearest = min(spots, key=lambda spot: (box.mapViewToScene(spot.pos()) - event.scenePos()).manhattanLength())
         self.picked.emit(nearest.data())
 
-    def _limit(self, panel: Any, limit: float) -> Any:
+    def _limit(self, panel: Any, limit: float) -> None:
         line = pg.InfiniteLine(100 * limit, pen=dashed(LIMIT_COLOUR, 1.5), movable=self._live, bounds=(0, 100))
         if self._live:
             line.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -150,7 +149,6 @@ class TradeOffChart(Chart):
         low, high = panel.viewRange()[1]
         panel.notes.avoided.append([(100 * limit, low), top := (100 * limit, high - 0.01 * (high - low))])
         panel.notes.labels.insert(0, Label(self.translator.tr("Limit") + " ↔" * self._live, LIMIT_COLOUR, [top]))
-        return line
 
     def _set_range(self, panel: Any, points: list[Point], kept: list[Point], limit: float) -> None:
         """The view leaves out what earns far less than the best, unless it is to be `kept`."""

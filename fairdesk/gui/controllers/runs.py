@@ -129,10 +129,8 @@ class RunController(QObject):
 
     def shut_down(self) -> None:
         self.worker.discard()
-        self.comparer.shut_down()
-        self.previewer.shut_down()
-        self.model_reader.shut_down()
-        self.worker.shut_down()
+        for worker in (self.comparer, self.previewer, self.model_reader, self.worker):
+            worker.shut_down()
 
     def _on_read(self, data_profile: DataProfile | HmdaFile) -> None:
         if isinstance(data_profile, HmdaFile):

@@ -38,7 +38,6 @@ class OwnModelPage(Page):
         self.notes, self.table, self._answers = label(tone="muted"), TableWidget(self.translator), vbox(self.questions)
         self.form.setMaximumWidth(FORM_WIDTH)
         vbox(self.body, self.form, self.questions, self.notes, self.table, stretch=self.table)
-        self.found: OwnModel | None = None
         self.answers: Form | None = None
         self._checked: object = None
         self.state.settings_changed.connect(self.refresh)
@@ -54,13 +53,13 @@ class OwnModelPage(Page):
             return self.show_placeholder(tr("The file has not been read."))
         self.form.load()
         if self._checked != (wanted := (state.draft, data, file_versions([Path(path)]))):
-            self._checked, self.found, work = wanted, None, partial(check_model, state.draft, data.table)
+            self._checked, work = wanted, partial(check_model, state.draft, data.table)
             self.set_headline(tr("Reading {file}…", file=Path(path).name))
             self.runs.model_reader.start(Job(lambda progress, _: work(progress), self._show, self.runs.faulted.emit))
         return None
 
     def _show(self, found: OwnModel) -> None:
-        tr, render, self.found = self.translator.tr, self.translator.render, found
+        tr, render = self.translator.tr, self.translator.render
         if not (path := self.state.draft.get(MODEL)):
             return
         if found.problem and any(found.problem.setting == ".".join((*READING, x.key)) for x in found.doubts):

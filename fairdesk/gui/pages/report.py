@@ -20,6 +20,7 @@ from fairdesk.export.bundle import project_brief
 from fairdesk.export.figures import draw_figures
 from fairdesk.export.pdf import page_pictures
 from fairdesk.gui.controllers.exports import as_presented
+from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.form import Form
 from fairdesk.gui.pages.page import Page
 from fairdesk.gui.pages.selection_bar import policy_choices
@@ -29,15 +30,15 @@ from fairdesk.gui.theme import colours
 from fairdesk.gui.widgets.basic import hbox, page_button, vbox
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.pickers import Picker
-from fairdesk.gui.worker import Job, Worker
+from fairdesk.gui.worker import Job
 
 DELAY_MS, MARGIN, LEAST_HEIGHT = 250, 10, 320
 
 
 class BriefPreview(QScrollArea):
-    def __init__(self, state: StudyState, worker: Worker) -> None:
+    def __init__(self, state: StudyState, runs: RunController) -> None:
         super().__init__(widgetResizable=True)
-        self._state, self._worker, self.pages = state, worker, [QLabel(), QLabel()]
+        self._state, self._runs, self.pages = state, runs, [QLabel(), QLabel()]
         self._shown: object = None
         self._figures: tuple[object, list[Figure]] = None, []
         self.timer = QTimer(self, singleShot=True, interval=DELAY_MS)
@@ -78,7 +79,7 @@ class BriefPreview(QScrollArea):
         def pictures(*_: object) -> list[QImage]:
             return page_pictures(project_brief(project, Translator(project.study.language), figures), width)
 
-        return self._worker.start(Job(pictures, self._show, _raise))
+        return self._runs.previewer.start(Job(pictures, self._show, self._runs.faulted.emit))
 
     def _show(self, pictures: list[QImage]) -> None:
         if shiboken6.isValid(self):
@@ -87,16 +88,12 @@ class BriefPreview(QScrollArea):
                 page.setPixmap(QPixmap.fromImage(picture))
 
 
-def _raise(error: Exception) -> None:
-    raise error
-
-
 class ReportPage(Page):
     opens_a_step = True
 
     def build(self) -> None:
         state, tr = self.state, self.translator.tr
-        self.form, self.preview = Form(state, self.translator), BriefPreview(state, self.runs.previewer)
+        self.form, self.preview = Form(state, self.translator), BriefPreview(state, self.runs)
         self.policy, self.comment = Picker(state.choose), QPlainTextEdit(state.document.comment, tabChangesFocus=True)
         self.comment.setPlaceholderText(tr("Why you chose it, in your own words. This goes above the signatures."))
         self.comment.textChanged.connect(lambda: state.update(comment=self.comment.toPlainText()))

@@ -37,8 +37,9 @@ class ComparisonTab(QWidget):
         self._state, self._runs, self._translator = state, runs, translator
         self._results: Results | None = None
         self._cache: dict[tuple[str, str], Comparison | None] = {}
-        self._against = self._attribute = ""
-        self.against, self.attribute = Picker(self._on_against, 14), Picker(self._on_attribute, 10)
+        self._picked = {"policy": "", "attribute": ""}
+        self.against = Picker(partial(self._pick, "policy"), 14)
+        self.attribute = Picker(partial(self._pick, "attribute"), 10)
         self.verdict, self.table = label(), TableWidget(translator)
         tr = translator.tr
         top = hbox(tr("In place of"), self.against, tr("by"), self.attribute, self.verdict, None, stretch=self.verdict)
@@ -49,8 +50,8 @@ class ComparisonTab(QWidget):
         if results is not self._results:
             stored = results.remedies.comparisons if results.remedies and results is state.results else ()
             self._results, self._cache = results, {(each.policy, each.against): each for each in stored}
-        against = self._against if self._against in results.candidates else results.study.base
-        attribute = self._attribute if self._attribute in results.attributes else state.focus.attribute
+        against = x if (x := self._picked["policy"]) in results.candidates else results.study.base
+        attribute = x if (x := self._picked["attribute"]) in results.attributes else state.focus.attribute
         self.against.set_choices(policy_choices(results, self._translator), against)
         self.attribute.set_choices(by_name(results.attributes, self._translator.label), attribute)
         pair, ready = (state.focus.policy, against), results is state.results and not state.running
@@ -85,12 +86,8 @@ class ComparisonTab(QWidget):
 
         self._runs.compare(new, old, done)
 
-    def _on_against(self, name: str) -> None:
-        self._against = name
-        self._state.view_changed.emit()
-
-    def _on_attribute(self, name: str) -> None:
-        self._attribute = name
+    def _pick(self, which: str, name: str) -> None:
+        self._picked[which] = name
         self._state.view_changed.emit()
 
 
