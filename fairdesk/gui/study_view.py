@@ -34,7 +34,7 @@ from fairdesk.gui.panels.sidebar import Sidebar
 from fairdesk.gui.start_page import classic_titles
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.theme import colours, field_style, tab_style
-from fairdesk.gui.widgets.basic import Action, button, commit_editing, hbox, label, vbox
+from fairdesk.gui.widgets.basic import Action, button, commit_editing, hbox, label, show_text, vbox
 from fairdesk.gui.widgets.layouts import Scrolled
 from fairdesk.gui.worker import Worker
 
@@ -261,7 +261,5 @@ class StudyView(QWidget):
                 policy=choice.name,
             )
         note = estimated_note(results) if results else None
-        self.notice.setText(self._translator.render(note) if note else "")
-        self.notice.setVisible(bool(note))
-        self.banner.setText(text)
-        self.banner.setVisible(bool(text))
+        show_text(self.notice, self._translator.render(note) if note else "")
+        show_text(self.banner, text)

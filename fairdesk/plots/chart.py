@@ -34,7 +34,7 @@ class Axis(pg.AxisItem):
         self.setTickDensity(1.6)
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [self.format_tick(round(10**value if self.logMode else value, 10)) for value in values]
+        return [self.format_tick(round(value, 10)) for value in values]
 
 
 class Chart(QWidget):

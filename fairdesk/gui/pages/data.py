@@ -165,15 +165,15 @@ class ColumnForm(Form):
         self.numbers(tr("Bands"), self._key("bands"), hint="640; 700", tip=tip, visible=self._has_bands)
         self.derive = button(tr("Derive an age from this date of birth"), self._derive)
         self.add("", self.derive, visible=lambda: self._type() == "date")
-        as_of = self._key("as_of")
+        as_of, derived = self._key("as_of"), partial(self._get, "birth_date")
         tip = tr("The day on which the age is counted, such as that of the application.")
-        self.choice(tr("Age on"), as_of, self._other_dates, tip=tip, visible=self._derived)
-        self.line(tr("Or on this day"), as_of, hint="2025-06-30", get=self._fixed_date, visible=self._derived)
+        self.choice(tr("Age on"), as_of, self._other_dates, tip=tip, visible=derived)
+        self.line(tr("Or on this day"), as_of, hint="2025-06-30", get=self._fixed_date, visible=derived)
         tip = tr("Adds a column: this one less that one, such as a markup, or the days between two dates.")
         none, row = (tr("(a column to subtract)"), None), dict[str, Any](tip=tip, visible=self._alike)
         self.choice(tr("Less"), (), lambda: [none, *self._alike()], get=lambda: None, put=self._subtract, **row)
         remove = button(tr("Remove this column"), self._remove)
-        self.add("", remove, visible=lambda: self._derived() or self._get("difference"))
+        self.add("", remove, visible=lambda: derived() or self._get("difference"))
 
     def turn_to(self, setting: str) -> None:
         self.name = next((name for name in self.column_names() if setting.startswith(f"column.{name}.")), self.name)
@@ -198,9 +198,6 @@ class ColumnForm(Form):
     def _has_bands(self) -> bool:
         controls = (*self.get("existing", "controls", default=()), *self.get("existing", "price_controls", default=()))
         return bool(self._get("bands") or (self.name in controls and self._type() == "number"))
-
-    def _derived(self) -> bool:
-        return bool(self._get("birth_date"))
 
     def _type(self) -> str | None:
         return self._summary.type if self._summary else None

@@ -19,7 +19,7 @@ from fairdesk.engine.report.verdict import further_findings, lead_of, what_was_m
 from fairdesk.export import REVIEW
 from fairdesk.gui.pages.page import Page, splitter
 from fairdesk.gui.panels.decision import CONTROLS, DECISION, OUTCOME, PRICE
-from fairdesk.gui.widgets.basic import RichText, heading, label, page_button, paragraph, tagged, vbox
+from fairdesk.gui.widgets.basic import RichText, heading, label, page_button, paragraph, show_text, tagged, vbox
 from fairdesk.gui.widgets.findings_grid import FindingsGrid, Place
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.plot_view import PlotView, theme
@@ -85,8 +85,7 @@ class FindingsPage(Page):
         self._show_cell(results, grid, policy, place, lead.finding)
         self.remedy.setVisible(bool(results.study.outcome))
         self.review.setVisible(bool(EXPORTS[REVIEW].of(results) and state.output.rows))
-        self.owed.setText(" ".join(map(render, RestitutionAnalysis().notes(results))))
-        self.owed.setVisible(bool(self.owed.text()))
+        show_text(self.owed, " ".join(map(render, RestitutionAnalysis().notes(results))))
         self.restitution.setVisible(bool(RestitutionAnalysis.of(results).totals and state.output.rows))
         self.period.setVisible(bool(state.document.path))
 
@@ -95,8 +94,7 @@ class FindingsPage(Page):
         words: Message | None = cell if isinstance(cell, Message) else None
         if isinstance(cell, Cell) and cell.finding is not lead and policy == results.audited.name:
             words = joined(verdict_on(results, cell.finding))
-        self.caption.setText(self.translator.render(words) if words else "")
-        self.caption.setVisible(bool(words))
+        show_text(self.caption, self.translator.render(words) if words else "")
         focus = replace(self.state.focus, policy=policy, segment=None, brief=True)
         found = cell.finding if isinstance(cell, Cell) else None
         self.map.fit(bool(found and found.label and self.map.chart.draw(results, map_focus(results))))

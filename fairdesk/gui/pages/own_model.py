@@ -17,7 +17,7 @@ from fairdesk.engine.study.cells import cell_text
 from fairdesk.gui.form import Form
 from fairdesk.gui.pages.page import Page
 from fairdesk.gui.panels.decision import MODEL, SCORE, add_direction, choose_model
-from fairdesk.gui.widgets.basic import label, vbox
+from fairdesk.gui.widgets.basic import label, show_text, vbox
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.gui.worker import Job
 from fairdesk.session.model_check import check_model
@@ -74,8 +74,7 @@ class OwnModelPage(Page):
                 "If a column holds its scores, choose it: only that proves that the model is read as you use it."
             )
             self.set_headline(tr("{file} is read as shown here.", file=Path(path).name), "inconclusive", advice)
-        self.notes.setText("\n".join(map(render, found.notes)))
-        self.notes.setVisible(bool(found.notes))
+        show_text(self.notes, "\n".join(map(render, found.notes)))
         self.table.fill(_view(found.model) if found.model else None)
         if self.answers:
             self.answers.hide()

@@ -15,7 +15,7 @@ from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.theme import tab_style
-from fairdesk.gui.widgets.basic import Action, escape_mnemonic, label, page_button, text_colour, vbox
+from fairdesk.gui.widgets.basic import Action, escape_mnemonic, label, page_button, show_text, text_colour, vbox
 
 
 class Page(QWidget):
@@ -96,8 +96,7 @@ class Page(QWidget):
 
     def _set_text(self, sentence: str | Message, finding: Judgement | None, second: str | Message | None) -> None:
         for line, words in ((self.headline, sentence), (self.subline, second)):
-            line.setText(self.translator.format_field(words or "", ""))
-            line.setVisible(bool(words))
+            show_text(line, self.translator.format_field(words or "", ""))
         if not self.opens_a_step and (colour := text_colour(finding)) != self._colour:
             self._colour = colour
             self.headline.setStyleSheet(

@@ -10,7 +10,7 @@ from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.sections.periods import drifts_view, over_time_view, overview_view
 from fairdesk.gui import dialogs
 from fairdesk.gui.pages.page import Page, splitter, tab_widget
-from fairdesk.gui.widgets.basic import RichText, by_name, hbox, label, page_button, paragraph, vbox
+from fairdesk.gui.widgets.basic import RichText, by_name, hbox, label, page_button, paragraph, show_text, vbox
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import PlotView, theme
@@ -53,8 +53,7 @@ class PeriodsPage(Page):
         sentence = tr("{period}: {verdict}", period=shown.title, verdict=shown.period.limit.in_words)
         self.set_headline(sentence, shown.period.finding, joined([*earlier, shown.verdict]))
         breached = tuple(each.title for each in summaries[1:] if each.period.breached and each is not shown)
-        self.breaches.setText(tr("■ Breached in {periods:listed}.", periods=breached))
-        self.breaches.setVisible(bool(breached))
+        show_text(self.breaches, tr("■ Breached in {periods:listed}.", periods=breached) if breached else "")
         self.period.set_choices([(each.label or "", each.label) for each in state.document.periods], shown.period.label)
         self.attribute.set_choices(by_name(results.attributes, self.translator.label), attribute)
         self._plot.fit(self.chart.show_periods(project, attribute))

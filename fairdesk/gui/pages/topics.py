@@ -27,7 +27,7 @@ from fairdesk.gui import dialogs
 from fairdesk.gui.pages.page import Page, set_tabs, splitter
 from fairdesk.gui.pages.selection_bar import SelectionBar
 from fairdesk.gui.theme import tab_style
-from fairdesk.gui.widgets.basic import Choices, button, by_name, escape_mnemonic, hbox, label, vbox
+from fairdesk.gui.widgets.basic import Choices, button, by_name, escape_mnemonic, hbox, label, show_text, vbox
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.analysis import AnalysisChart
@@ -122,8 +122,7 @@ class TopicsPage(Page):
         self.table.setVisible(bool(exhibit.view and exhibit.view.lines))
         self.table.fill(exhibit.view)
         self.table.fit_height(drawn)
-        self.remark.setText(exhibit.remark)
-        self.remark.setVisible(bool(exhibit.remark))
+        show_text(self.remark, exhibit.remark)
         for format, own in self.row_exports.items():
             own.setVisible(bool(EXPORTS[format].of(results)))
 

@@ -29,15 +29,8 @@ class OutcomeTestsPanel(EntryForm):
         self.line(tr("Name"), name_key, put=lambda name: self._change(name=name or self.entry["name"]), **shown)
         columns, column = self.column_choices, self._key("column")
         self.choice(tr("Column"), column, columns, put=lambda x: self._change(column=x, values=None), **shown)
-        values = self._key("values")
-        self.multi_select(
-            tr("Yes is"),
-            values,
-            lambda: self.value_choices(self.entry["column"], values),
-            tr("(it is a number)"),
-            lambda ticked: self._change(values=ticked, unit=None, threshold=None),
-            visible=lambda: self.entry.get("column"),
-        )
+        values, hint = self._key("values"), tr("(it is a number)")
+        self.values(tr("Yes is"), values, column, hint, put=lambda x: self._change(values=x, unit=None, threshold=None))
         better = [(tr("more, or a yes"), "higher"), (tr("less, or a no"), "lower")]
         self.choice(tr("Better for the applicant"), self._key("better"), better, **shown)
         among = [(tr("all applicants"), "all"), (tr("the approved"), "approved")]

@@ -49,6 +49,12 @@ def static_label(text: str, scale: float = 1.0, bold: bool = False, tone: str = 
     return widget
 
 
+def show_text(widget: QtWidgets.QLabel, text: str) -> None:
+    """Set a label's text. With none, it takes no room."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
 def commit_editing() -> None:
     """Make the focused field commit its text. It does so on losing the focus, which a shortcut or menu leaves it."""
     if field := QtWidgets.QApplication.focusWidget():
