@@ -96,7 +96,7 @@ def test_a_model_is_read_at_once_and_its_question_answered_on_its_page(user, loa
     page = user.page("model")
     user.qtbot.waitUntil(lambda: "leaves a question open" in page.headline.text())
     user.qtbot.waitUntil(lambda: "several scorecards" in user.visible_text())
-    user.pick(page.answers.field("existing", "reading", "card"), "new")
+    user.pick(field_of(page.answers, "existing", "reading", "card"), "new")
     user.qtbot.waitUntil(lambda: "is read as shown" in page.headline.text())
     assert [line[1:] for line in user.copied(page.table)[2:4]] == [
         ["< 0.4 (under 0.4)", "30"],
