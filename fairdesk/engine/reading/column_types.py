@@ -273,9 +273,9 @@ def _as_dates(
     if settings.date_order is None and not (day_first | month_first).any() and parsed.ambiguous.any():
         return _as_text(name, cells, say("question.date_order", column=name, example=cells.first(parsed.ambiguous)))
     order: DateOrder = settings.date_order or ("mdy" if month_first.any() else "dmy")
-    days = parsed.days(order)
+    days = parsed.days[order]
     if settings.missing:
-        codes = parse_dates(pa.array([cell_text(value) for value in settings.missing])).days(order)
+        codes = parse_dates(pa.array([cell_text(value) for value in settings.missing])).days[order]
         present = present & ~np.isin(days, codes)
         days = np.where(present, days, np.nan)
     notes = (say("read.short_years", column=name),) if parsed.short_years else ()

@@ -42,24 +42,20 @@ _COMPACT = re.compile(r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)?")
 class ParsedDates:
     """Each text's day since 1970 if the day comes first, and if the month does. NaN where it is no date."""
 
-    dmy: Floats
-    mdy: Floats
+    days: dict[DateOrder, Floats]
     short_years: bool
 
     @property
     def found(self) -> Flags:
-        return ~(np.isnan(self.dmy) & np.isnan(self.mdy))
+        return ~(np.isnan(self.days["dmy"]) & np.isnan(self.days["mdy"]))
 
     @property
     def ambiguous(self) -> Flags:
-        return np.asarray(np.abs(self.dmy - self.mdy) > 0)
+        return np.asarray(np.abs(self.days["dmy"] - self.days["mdy"]) > 0)
 
     def only(self, order: DateOrder) -> Flags:
         """The texts that are dates in this order and not in the other."""
-        return self.found & np.isnan(self.mdy if order == "dmy" else self.dmy)
-
-    def days(self, order: DateOrder) -> Floats:
-        return self.dmy if order == "dmy" else self.mdy
+        return self.found & np.isnan(self.days["mdy" if order == "dmy" else "dmy"])
 
 
 def parse_dates(texts: Array, compact: bool = False) -> ParsedDates:
@@ -73,7 +69,7 @@ def parse_dates(texts: Array, compact: bool = False) -> ParsedDates:
         both[place] = _parse_both_orders(text.casefold(), compact)
     short_years = bool((~np.isnan(both).all(axis=1) & ~matches(days.dictionary, r"\d{4}")).any())
     both = both[days.indices.to_numpy()]
-    return ParsedDates(both[:, 0], both[:, 1], short_years)
+    return ParsedDates({"dmy": both[:, 0], "mdy": both[:, 1]}, short_years)
 
 
 def _parse_both_orders(text: str, compact: bool) -> tuple[float, float]:

@@ -6,9 +6,8 @@ import multiprocessing
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
@@ -71,19 +70,7 @@ def read_grids(content: bytes) -> dict[str, list[list[Any]]]:
         return {"": text_grid(as_utf8(content, None)[0])}
     if kind not in _WORKBOOKS:
         raise FairDeskError(say("read.not_a_table"))
-    with _crashes_as_errors():
-        return workbook_grids(content, kind)
-
-
-@contextmanager
-def _crashes_as_errors() -> Iterator[None]:
-    try:
-        yield
-    except BaseException as error:
-        # calamine panics on some damaged files, and the class that this raises cannot be imported.
-        if type(error).__name__ == "PanicException":
-            raise FairDeskError(say("read.crashed")) from error
-        raise
+    return workbook_grids(content, kind)
 
 
 def _read_content(content: bytes, source: Source, progress: Progress, isolated: bool) -> RawTable:
@@ -95,8 +82,7 @@ def _read_content(content: bytes, source: Source, progress: Progress, isolated: 
     if isolated:
         # The other process opens the file itself: handing it the bytes would block until it had started.
         return read_in_subprocess(partial(_read_in_child, source), progress)
-    with _crashes_as_errors():
-        return _data_rows((read_workbook if kind in _WORKBOOKS else read_statistical)(content, kind, source), source)
+    return _data_rows((read_workbook if kind in _WORKBOOKS else read_statistical)(content, kind, source), source)
 
 
 def _data_rows(table: RawTable, source: Source) -> RawTable:

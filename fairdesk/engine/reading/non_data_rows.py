@@ -54,7 +54,9 @@ def drop_non_data(raw_table: RawTable) -> RawTable:
     kinds |= {"totals_rows": totals, "remarks": remarks}
     steps = tuple(Step(say(f"step.{kind}"), int(rows.sum())) for kind, rows in kinds.items() if rows.any())
     notes = tuple(
-        say("read.left_out", count=int(rows.sum()), example=next(filter(None, _row(columns, int(np.argmax(rows))))))
+        say(
+            "read.left_out", count=int(rows.sum()), example=next(filter(None, row_texts(columns, int(np.argmax(rows)))))
+        )
         for rows in (titles, totals, remarks)
         if rows.any()
     )
@@ -118,7 +120,7 @@ def _folded(texts: Array) -> Array:
     return pc.utf8_lower(pc.utf8_trim_whitespace(texts))
 
 
-def _row(columns: list[RawColumn], row: int) -> list[str]:
+def row_texts(columns: list[RawColumn], row: int) -> list[str]:
     return [cell_as_text(column.values[row].as_py()) for column in columns]
 
 
@@ -127,7 +129,7 @@ def _repeated_titles(columns: list[RawColumn], empty: Flags, repeated: Flags, ab
     found = np.zeros(len(empty), bool)
     for header in np.flatnonzero(repeated).tolist() if above and len(columns) > 2 else ():
         for row in range(header - 1, max(header - above, 0) - 1, -1):
-            filled = list(filter(None, _row(columns, row)))
+            filled = list(filter(None, row_texts(columns, row)))
             if not empty[row] and (len(filled) > 1 or " " not in filled[0]):
                 break
             found[row] = not empty[row]
@@ -174,7 +176,7 @@ def _subtotals(columns: list[RawColumn], data: Flags) -> Flags:
         if not (blank & others).any():
             found |= blank & labelled
     for row in np.flatnonzero(found):
-        cells = list(filter(None, _row(columns[1:], int(row))))
+        cells = list(filter(None, row_texts(columns[1:], int(row))))
         found[row] = numbers_and_dates(cells) == set(cells)
     return found
 
@@ -183,7 +185,7 @@ def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals
     """From the last row up, mark the totals and remarks under the table."""
     data = ~(empty | repeated | totals | remarks)
     upwards = (row for row in range(len(data) - 1, int(np.argmax(data)), -1) if data[row])
-    texts = {row: _row(columns, row) for row in islice(upwards, _MOST_FOOTER_ROWS)}
+    texts = {row: row_texts(columns, row) for row in islice(upwards, _MOST_FOOTER_ROWS)}
     numeric = numbers_and_dates([cell for cells in texts.values() for cell in cells])
     for row, cells in texts.items():
         filled = [cell for cell in cells if cell]

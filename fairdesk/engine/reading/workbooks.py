@@ -97,6 +97,11 @@ def _opened(content: bytes) -> Iterator[tuple[calamine.CalamineWorkbook, tuple[s
     except (calamine.CalamineError, ParseError) as error:
         locked = isinstance(error, calamine.PasswordError) or _ENCRYPTED in content
         raise FairDeskError(say("read.password") if locked else say("read.damaged", cause=str(error))) from error
+    except BaseException as error:
+        # calamine panics on some damaged files, and the class that this raises cannot be imported.
+        if type(error).__name__ == "PanicException":
+            raise FairDeskError(say("read.crashed")) from error
+        raise
 
 
 def _merged_cells(sheet: calamine.CalamineSheet, content: bytes, kind: str) -> list[tuple[Place, Place]]:

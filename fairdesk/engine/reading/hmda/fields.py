@@ -81,14 +81,10 @@ class Cells:
         return cls([*texts, ""], pc.fill_null(pc.cast(encoded.indices, pa.int32()), len(texts)).to_numpy())
 
     @classmethod
-    def chosen(cls, cases: Mapping[str, Flags], otherwise: str) -> "Cells":
-        """The cells that have, on each row, the first text whose case holds."""
-        return cls([*cases, otherwise], np.select(list(cases.values()), list(range(len(cases))), len(cases)))
-
-    def replaced(self, cases: Mapping[str, Flags]) -> "Cells":
-        """As `chosen`, but that the other rows keep their text."""
-        places = np.select(list(cases.values()), list(range(len(cases))), self.places + len(cases))
-        return Cells([*cases, *self.texts], places)
+    def chosen(cls, cases: Mapping[str, Flags], otherwise: "str | Cells") -> "Cells":
+        """The cells that have, on each row, the first text whose case holds, or else that of `otherwise`."""
+        texts, places = ([otherwise], 0) if isinstance(otherwise, str) else (otherwise.texts, otherwise.places)
+        return cls([*cases, *texts], np.select(list(cases.values()), list(range(len(cases))), places + len(cases)))
 
     def where(self, test: Callable[[str], object]) -> Flags:
         return np.asarray(np.array([bool(test(text)) for text in self.texts])[self.places])

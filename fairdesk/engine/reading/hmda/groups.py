@@ -73,8 +73,8 @@ def with_one_reference(race: Cells, ethnicity: Cells) -> dict[str, Cells]:
     white, not_hispanic = race.among([WHITE]), ethnicity.among([NOT_HISPANIC])
     reference = {NON_HISPANIC_WHITE: white & not_hispanic}
     return {
-        "race_group": race.replaced(reference | {OTHER_WHITE: white}),
-        "ethnicity_group": ethnicity.replaced(reference | {OTHER_NON_HISPANIC: not_hispanic}),
+        "race_group": Cells.chosen(reference | {OTHER_WHITE: white}, race),
+        "ethnicity_group": Cells.chosen(reference | {OTHER_NON_HISPANIC: not_hispanic}, ethnicity),
     }
 
 

@@ -1,18 +1,18 @@
 """Recognises an HMDA file by its shape, names its fields, and checks that it is whole and of one lender."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from fairdesk.engine.base import FairDeskError, Message, Progress, say
 from fairdesk.engine.reading.delimited import as_utf8, read_delimited
 from fairdesk.engine.reading.hmda.decoding import decoded
 from fairdesk.engine.reading.hmda.fields import MODIFIED, REGISTER, REQUIRED, UNREAD, Cells, field_name
-from fairdesk.engine.reading.non_data_rows import drop_non_data
+from fairdesk.engine.reading.non_data_rows import drop_non_data, row_texts
 from fairdesk.engine.reading.raw_table import RawColumn, RawTable, cell_as_text
 from fairdesk.engine.reading.table import Flags, Step, Table
 from fairdesk.engine.study.reading import Source
@@ -61,8 +61,10 @@ def hmda_table(table: RawTable, source: Source) -> RawTable:
     notes = tuple(note for note in table.notes if note.kind not in expected)
     table = replace(table, columns=columns, notes=notes, layout=replace(table.layout, hmda=kind))
     if kind == "register":
-        table, later_sheets = _without_transmittals(table)
-        sheets += later_sheets
+        # Joined registers, such as four quarters, each keep their transmittal sheet.
+        later = Cells.of(table.columns[0].values).among([1])
+        sheets += [row_texts(table.columns, row) for row in np.flatnonzero(later).tolist()]
+        table = _without(table, later, "hmda.step.transmittals")
     table = _without_cut_line(table)
     notes = _count_notes(sheets, table.rows)
     layout = replace(table.layout, lenders=tuple((x[_LEI].strip(), x[_NAME].strip()) for x in sheets if x[_LEI:]))
@@ -131,13 +133,6 @@ def _without(table: RawTable, rows: Flags, step: str) -> RawTable:
     )
 
 
-def _without_transmittals(table: RawTable) -> tuple[RawTable, list[list[str]]]:
-    """The table without its transmittal sheets, and those. Joined registers, such as four quarters, each keep one."""
-    found = Cells.of(table.columns[0].values).among([1])
-    sheets = [[cell_as_text(each.values[row].as_py()) for each in table.columns] for row in np.flatnonzero(found)]
-    return _without(table, found, "hmda.step.transmittals"), sheets
-
-
 def _without_cut_line(table: RawTable) -> RawTable:
     """The table without a cut last line or rows that are not data. The last field of a register is never blank."""
     last = table.rows - 1
@@ -164,10 +159,8 @@ def _of_lender(table: RawTable, lender: str | None) -> RawTable:
     if (column := next((each for each in table.columns if each.name == "lei"), None)) is None:
         return table
     leis = Cells.of(column.values).changed(str.upper)
-    sizes: Counter[str] = Counter()
-    for lei, rows in zip(leis.texts, np.bincount(leis.places).tolist(), strict=False):
-        sizes[lei] += rows
-    lenders = sorted(((lei, rows) for lei, rows in sizes.items() if lei and rows), key=lambda each: (-each[1], each[0]))
+    sizes = pd.Series(np.bincount(leis.places, minlength=len(leis.texts)), leis.texts).groupby(level=0).sum()
+    lenders = sorted(((str(lei), rows) for lei, rows in sizes.items() if lei and rows), key=lambda x: (-x[1], x[0]))
     if lender is None or lender.casefold() == ALL_LENDERS:
         if len(lenders) < 2:
             return table
