@@ -13,6 +13,8 @@ from fairdesk.engine.study.schema import Attribute, Existing, Limit, Metric, Rep
 HIGHEST_DENIAL_RATIO = 10
 _RESERVED = ("", "denial", "price", "withdrawal", "approval", "controls", "good", "error_rates", "outlier", "redlining")
 SHARES_ROUNDING = 0.025
+_NEEDS = {"decision": "approved", "approved": "decision", "withdrawn": "decision", "reasons": "decision"}
+_NEEDS |= {"price_controls": "price", "reading": "model"}
 _GAPS_IN_RATES = ("eod", "eod_estimated", "aod", "fpr_gap", "approval_gap", "withdrawal_gap")
 
 
@@ -164,12 +166,7 @@ def _check_existing(existing: Existing, has_tests: bool) -> None:
     if not (has_tests or existing.decision or existing.is_scored or existing.price):
         raise FairDeskError(say("study.existing_empty"), "existing.decision")
     needs = (
-        (existing.decision and not existing.approved, "decision", "approved"),
-        (existing.approved and not existing.decision, "approved", "decision"),
-        (existing.withdrawn and not existing.decision, "withdrawn", "decision"),
-        (existing.reasons and not existing.decision, "reasons", "decision"),
-        (existing.price_controls and not existing.price, "price_controls", "price"),
-        (existing.reading and not existing.model, "reading", "model"),
+        *((getattr(existing, key) and not getattr(existing, needed), key, needed) for key, needed in _NEEDS.items()),
         (existing.cutoff is not None and not existing.is_scored, "cutoff", "score"),
         (existing.score and not existing.decision and existing.cutoff is None, "score", "cutoff"),
         (existing.model and not existing.decision and existing.cutoff is None, "model", "cutoff"),

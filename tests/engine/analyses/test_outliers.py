@@ -31,10 +31,10 @@ def test_with_like_rows_the_exact_tail_is_fisher_s_noncentral_hypergeometric():
 
 def test_the_rank_sums_are_mann_and_whitney_s():
     values, own = np.random.default_rng(1).integers(0, 9, 60).astype(float), np.arange(60) < 25
-    found = rank_sums(values, own, np.ones(60), np.zeros(60, int), 1)
+    share, variance, _ = rank_sums(values, own, np.ones(60), np.zeros(60, int), 1)
     expected = stats.mannwhitneyu(values[own], values[~own], use_continuity=False, method="asymptotic")
-    assert found.share[0] == pytest.approx(expected.statistic / 25 / 35)
-    assert 2 * stats.norm.sf(abs(found.share[0] - 0.5) / found.variance[0] ** 0.5) == pytest.approx(expected.pvalue)
+    assert share[0] == pytest.approx(expected.statistic / 25 / 35)
+    assert 2 * stats.norm.sf(abs(share[0] - 0.5) / variance[0] ** 0.5) == pytest.approx(expected.pvalue)
 
 
 def screened(frame):

@@ -61,13 +61,11 @@ def _compared(results: Results, stage: Stage, attribute: str, segment: str | Non
     regressions = (x for x in RegressionAnalysis.of(results) if (x.target, x.attribute) == (stage.name, attribute))
     regression = next((each for each in regressions if each.segment == segment), None)
     for raw in (each for each in audit.disparities if each.metric == stage.raw):
-        gaps = GroupGaps(raw.group, raw.estimate, Estimate(), None, Estimate(), Estimate())
-        if adjusted := audit.disparity(raw.group, stage.adjusted):
-            gaps = replace(gaps, adjusted=adjusted.estimate, finding=adjusted.finding)
-        if term := regression and regression.of_group(raw.group):
-            gaps = replace(gaps, regression=replace(term.effect, p_value=term.estimate.p_value))
-            gaps = replace(gaps, odds_ratio=term.odds_ratio if stage.is_binary else Estimate())
-        yield gaps
+        adjusted, term = audit.disparity(raw.group, stage.adjusted), regression and regression.of_group(raw.group)
+        after_controls, finding = (adjusted.estimate, adjusted.finding) if adjusted else (Estimate(), None)
+        effect = replace(term.effect, p_value=term.estimate.p_value) if term else Estimate()
+        odds_ratio = term.odds_ratio if term and stage.is_binary else Estimate()
+        yield GroupGaps(raw.group, raw.estimate, after_controls, finding, effect, odds_ratio)
 
 
 def _differences(compared: list[GroupGaps], stage: Stage) -> Iterator[Message]:

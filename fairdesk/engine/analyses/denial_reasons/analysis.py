@@ -58,13 +58,10 @@ def _reasons(denied: Portfolio, columns: tuple[str, ...], standard: Container[st
     commonest = sorted(np.flatnonzero(sizes).tolist(), key=lambda code: (-sizes[code], names[code]))
     typed = {key for column in map(denied.table.column, columns) if is_identifying(column) for key in column.keys}
     rows_of = denied.table.column(columns[0]).count
-
-    def may_be_named(code: int) -> bool:
-        common = cell_key(names[code]) not in typed and rows_of((given == code).any(axis=0)) >= RARE
-        return common or names[code] in standard
-
-    commonest = list(filter(may_be_named, commonest[: 2 * MOST_REASONS]))[:MOST_REASONS]
-    found = {names[code]: np.asarray((given == code).any(axis=0)) for code in commonest}
+    masks = {code: np.asarray((given == code).any(axis=0)) for code in commonest[: 2 * MOST_REASONS]}
+    common = {code for code, mask in masks.items() if cell_key(names[code]) not in typed and rows_of(mask) >= RARE}
+    commonest = [code for code in masks if code in common or names[code] in standard][:MOST_REASONS]
+    found = {names[code]: masks[code] for code in commonest}
     rest = {OTHER: (~np.isin(given, [-1, *commonest])).any(axis=0), NONE_GIVEN: (given < 0).all(axis=0)}
     return found | {name: np.asarray(rows) for name, rows in rest.items() if rows.any()}
 

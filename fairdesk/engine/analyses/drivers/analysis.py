@@ -66,11 +66,12 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
         alone = ProxyAnalysis.of(results)
         areas = {(each.attribute, each.group, each.input): each.auc for each in alone.proxies}
         for drivers, gap in ((each, gap) for each in self.of(results) for gap in each.gaps):
+            low, high = (None if gap.margin is None else gap.gap + gap.lean + side * gap.margin for side in (-1, 1))
             for rank, (name, part) in enumerate(gap.parts.items(), 1):
                 yield {
                     **cells(drivers, "policy unit"),
                     **cells(gap, "attribute group"),
-                    **estimate_cells("score_gap", Estimate(gap.gap, *(gap.interval or (None, None)))),
+                    **estimate_cells("score_gap", Estimate(gap.gap, low, high)),
                     "reference": results.attributes[gap.attribute].reference,
                     "rank": rank,
                     "input": name,

@@ -38,11 +38,6 @@ class GapDecomposition:
     lean: float = 0.0
 
     @property
-    def interval(self) -> tuple[float, float] | None:
-        middle = self.gap + self.lean
-        return None if self.margin is None else (middle - self.margin, middle + self.margin)
-
-    @property
     def unexplained(self) -> float:
         return self.gap - sum(self.parts.values())
 
@@ -92,10 +87,9 @@ def _decompose(
     trainer: Trainer, model: Model, portfolio: Portfolio, actual: Target | None = None, sign: int = 1
 ) -> tuple[GapDecomposition, ...]:
     """Split each group's gap from its reference, on the first rows of each: the test rows are in a random order."""
-    groupings = portfolio.attributes.values()
     drawn = {
-        (grouping.name, group): grouping.sample(group, portfolio.weight, ROWS_PER_GROUP, np.ones(len(portfolio), bool))
-        for grouping in groupings
+        (name, group): grouping.sample(group, portfolio.weight, ROWS_PER_GROUP, np.ones(len(portfolio), bool))
+        for name, grouping in portfolio.attributes.items()
         for group in grouping.known
     }
     rows = np.unique(np.concatenate([own for own, _ in drawn.values()]))
@@ -106,22 +100,18 @@ def _decompose(
     figures = np.column_stack([contributions[:, :-1], actual(sample) if actual else contributions.sum(axis=1)])
     are_rates = bool(np.isin(figures[:, -1], (0, 1)).all())
     means, moments = {}, {}
-    for grouping in groupings:
-        for group in grouping.known:
-            own, weight = drawn[key := (grouping.name, group)]
-            theirs, part = figures[np.searchsorted(rows, own)], grouping.part(own, portfolio.weight[own])
-            moments[key] = moments_by(theirs[:, -1], portfolio.weight[own], part.membership)[part.names.index(group)]
-            if moments[key].size and not moments[key].why_not(group):
-                means[key] = np.average(theirs, axis=0, weights=weight)
+    for (name, group), (own, weight) in drawn.items():
+        theirs, part = figures[np.searchsorted(rows, own)], portfolio.attributes[name].part(own, portfolio.weight[own])
+        side = moments_by(theirs[:, -1], portfolio.weight[own], part.membership)[part.names.index(group)]
+        if side.size and not side.why_not(group):
+            means[name, group], moments[name, group] = np.average(theirs, axis=0, weights=weight), side
     found = []
-    for grouping in groupings:
-        reference = grouping.name, grouping.reference
-        for group in grouping.known:
-            if (key := (grouping.name, group)) != reference and {key, reference} <= means.keys():
-                *parts, gap = (means[reference] - means[key]).tolist()
-                ranked = sorted(zip(model.names, parts, strict=True), key=lambda pair: -pair[1] * (gap or 1))
-                margin, lean = _margin(moments[reference], moments[key], are_rates)
-                found.append(GapDecomposition(grouping.name, group, gap, dict(ranked), margin, lean))
+    for (name, group), mean in means.items():
+        if (reference := (name, portfolio.attributes[name].reference)) in means and reference != (name, group):
+            *parts, gap = (means[reference] - mean).tolist()
+            ranked = sorted(zip(model.names, parts, strict=True), key=lambda pair: -pair[1] * (gap or 1))
+            margin, lean = _margin(moments[reference], moments[name, group], are_rates)
+            found.append(GapDecomposition(name, group, gap, dict(ranked), margin, lean))
     return tuple(found)
 
 

@@ -1,7 +1,7 @@
 """What each estimated attribute rests on, and how well it does on the applicants who declared their group."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.portfolio.estimated_groups import DeclaredAndEstimated
 from fairdesk.engine.portfolio.estimation.bisg import match_rates
 from fairdesk.engine.portfolio.grouping import Grouping, corrected
-from fairdesk.engine.portfolio.membership import Declared, Membership
+from fairdesk.engine.portfolio.membership import Declared
 from fairdesk.engine.stats.auc import auc
 from fairdesk.engine.stats.counts import Tally
 from fairdesk.engine.stats.intervals import Estimate
@@ -56,35 +56,27 @@ class Quality:
     accuracy: tuple[GroupAccuracy, ...]
 
 
-def _accuracy(names: tuple[str, ...], both: DeclaredAndEstimated) -> Iterator[GroupAccuracy]:
-    likely = both.estimated.likely()
-    for code, (group, chances) in enumerate(zip(names, both.estimated.chances, strict=False)):
+def _accuracy(rows: StudyRows, grouping: Grouping, both: DeclaredAndEstimated) -> Iterator[GroupAccuracy]:
+    likely, gaps = both.estimated.likely(), _gaps(rows, grouping, both)
+    for code, (group, chances) in enumerate(zip(grouping.rule.names, both.estimated.chances, strict=False)):
         members, picked = both.declared == code, likely == code
         size, area = int(members.sum()), auc(chances, members, np.ones(len(members)))
         precision = float(members[picked].mean()) if picked.any() else None
         recall = float(picked[members].mean()) if size else None
-        yield GroupAccuracy(group, size, float(chances.sum()), area, precision, recall)
+        yield GroupAccuracy(group, size, float(chances.sum()), area, precision, recall, *gaps.get(group, ()))
 
 
-def _with_gaps(rows: StudyRows, grouping: Grouping, both: DeclaredAndEstimated) -> list[GroupAccuracy]:
-    found = _accuracy(grouping.rule.names, both)
-    if both.rows is None or "existing" not in rows.baselines:
-        absent = Estimate(reason=say("quality.no_gaps"))
-        return [replace(each, declared_gap=absent, estimated_gap=absent) for each in found]
-    rule, auditor = rows.baselines["existing"].rule, rows.auditors[ALL]
+def _gaps(rows: StudyRows, grouping: Grouping, both: DeclaredAndEstimated) -> dict[str, list[Estimate]]:
+    """Each group's gap in approvals, by the declared groups and by the corrected estimator."""
     names, reference = (*grouping.rule.names, UNKNOWN), grouping.reference
+    if both.rows is None or "existing" not in rows.baselines:
+        return {group: [Estimate(reason=say("quality.no_gaps"))] * 2 for group in names}
+    rule, auditor = rows.baselines["existing"].rule, rows.auditors[ALL]
     portfolio, approval = auditor.portfolio.take(both.rows), rule.approval(auditor.applicants)[both.rows]
-
-    def gaps(membership: Membership) -> dict[str, Estimate]:
-        counts = dict(zip(names, rule.mark_unseen(Tally(portfolio, membership).count(approval)), strict=True))
-        others = (group for group in names if group != reference)
-        return {x: measure("approval_gap", counts[x], counts[reference], (x, reference)) for x in others}
-
-    declared, estimated = gaps(Declared(both.declared, len(names))), gaps(corrected(both.estimated, portfolio.weight))
-    return [
-        replace(x, declared_gap=declared[x.group], estimated_gap=estimated[x.group]) if x.group in declared else x
-        for x in found
-    ]
+    memberships = Declared(both.declared, len(names)), corrected(both.estimated, portfolio.weight)
+    counts = [dict(zip(names, rule.mark_unseen(Tally(portfolio, x).count(approval)), strict=True)) for x in memberships]
+    others = (group for group in names if group != reference)
+    return {x: [measure("approval_gap", own[x], own[reference], (x, reference)) for own in counts] for x in others}
 
 
 class QualityAnalysis(Analysis[tuple[Quality, ...]]):
@@ -99,7 +91,7 @@ class QualityAnalysis(Analysis[tuple[Quality, ...]]):
         for grouping in rows.context.everyone.attributes.values():
             if grouping.rule.estimation and (source := grouping.source):
                 both = source.both
-                accuracy = _with_gaps(rows, grouping, both) if both and len(both.declared) >= SMALL_GROUP else ()
+                accuracy = _accuracy(rows, grouping, both) if both and len(both.declared) >= SMALL_GROUP else ()
                 found.append(Quality(grouping.name, dict(source.bases.most_common()), tuple(accuracy)))
         return tuple(found)
 

@@ -59,14 +59,10 @@ def with_conclusions(results: Results, path: Path) -> Results:
 
 def with_earlier_conclusions(results: Results, earlier: Results | None) -> Results:
     """A new run of the same study keeps the counts."""
-    if (
-        earlier
-        and ConclusionAnalysis.of(earlier)
-        and not ConclusionAnalysis.of(results)
-        and study_mark(earlier) == study_mark(results)
-    ):
-        return replace(results, analyses=results.analyses | {ConclusionAnalysis.name: ConclusionAnalysis.of(earlier)})
-    return results
+    if not earlier or not (counts := ConclusionAnalysis.of(earlier)) or ConclusionAnalysis.of(results):
+        return results
+    same = study_mark(earlier) == study_mark(results)
+    return replace(results, analyses=results.analyses | {ConclusionAnalysis.name: counts}) if same else results
 
 
 def _counted(results: Results, sheet: str, lines: Sequence[Sequence[object]]) -> Iterator[Concluded]:

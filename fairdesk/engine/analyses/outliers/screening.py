@@ -11,6 +11,7 @@ from fairdesk.engine.analyses.outliers.unit_gaps import UnitGaps, UnitRows, esti
 from fairdesk.engine.portfolio.grouping import EstimatedGrouping
 from fairdesk.engine.portfolio.groups import value_counts
 from fairdesk.engine.portfolio.membership import Declared
+from fairdesk.engine.reading.table import Floats
 from fairdesk.engine.stats.examination import Examination
 from fairdesk.engine.stats.intervals import FALSE_DISCOVERY_RATE, Z95, Estimate, is_discovery, q_values
 from fairdesk.engine.stats.judgements import Judgement, find
@@ -141,14 +142,11 @@ def _estimated_screenings(examination: Examination, by: str, target: str, attrib
         found = replace(found, sizes={name: sure.get(name, ()) for name in _units_of(examination, by)})
         if len(tested) > 1 and np.ptp(sample.values):
             gaps, information = estimated_unit_gaps(list(tested.values()))
-            figures = np.column_stack([list(sure.values()), *gaps[:5]]).tolist()
-            lines = zip(tested, figures, information.tolist(), strict=True)
-            listed = tuple(
-                replace(Unit(x, *line), information=own, scales=tested[x][0].weighted.products.scales)
-                for x, line, own in lines
-                if not math.isnan(line[-1])
-            )
-            found = _with_units(found, listed, gaps)
+            found = _with_units(found, list(tested), np.array(list(sure.values())), gaps)
+            known = dict(zip(tested, information.tolist(), strict=True))
+            scales = {name: own.weighted.products.scales for name, (own, _) in tested.items()}
+            listed = (replace(x, information=known[x.name], scales=scales[x.name]) for x in found.units)
+            found = replace(found, units=tuple(listed))
         yield found
 
 
@@ -159,7 +157,9 @@ def _units_of(examination: Examination, by: str) -> list[str]:
     return sorted(name for name, _ in value_counts(units))
 
 
-def _with_units(empty: Screening, tested: tuple[Unit, ...], gaps: UnitGaps) -> Screening:
+def _with_units(empty: Screening, names: list[str], sizes: Floats, gaps: UnitGaps) -> Screening:
+    lines = zip(names, np.column_stack([sizes, *gaps[:5]]).tolist(), strict=True)
+    tested = tuple(Unit(name, *line) for name, line in sorted(lines) if not math.isnan(line[-1]))
     small = empty.small - len(tested)
     return replace(empty, small=small, units=tested, overall=gaps.overall, row_variance=gaps.row_variance)
 
@@ -183,7 +183,4 @@ def _screening(examination: Examination, by: str, target: str, attribute: str, g
     if not rows.tested.any():
         return empty
     gaps, names = unit_gaps(rows, sample.stage.is_binary, examination.check), column.cells.categories[both].tolist()
-    figures = rows.sizes.sum(axis=0), rows.sizes[1], gaps.gap, gaps.error, gaps.others, gaps.excess_error, gaps.p_value
-    lines = zip(names, np.transpose(figures).tolist(), strict=True)
-    tested = (Unit(name, *line) for name, line in lines if not math.isnan(line[-1]))
-    return _with_units(empty, tuple(sorted(tested, key=lambda unit: unit.name)), gaps)
+    return _with_units(empty, names, np.column_stack([rows.sizes.sum(axis=0), rows.sizes[1]]), gaps)

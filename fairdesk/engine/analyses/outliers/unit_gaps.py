@@ -72,20 +72,13 @@ def _whole(weight: Floats, chances: Floats, kinds: Codes) -> Floats:
     return copies
 
 
-class RankSums(NamedTuple):
-    """For each unit, the share of pairs in which the group's value is over the reference's, a tie being half.
+def rank_sums(values: Floats, own: Flags, weight: Floats, units: Codes, count: int) -> tuple[Floats, Floats, Floats]:
+    """For each unit, the share of pairs in which the group's value is over the reference's, and two variances of it.
 
-    That is Mann and Whitney's U over the number of pairs. Its `variance` is theirs, corrected for ties, and
-    `robust_variance` is Brunner and Munzel's (2000), which holds where the two sides differ in spread.
+    That is Mann and Whitney's U over the number of pairs, a tie being half. The first variance is theirs, corrected for
+    ties. The second is Brunner and Munzel's (2000), which holds where the two sides differ in spread.
+    Each of the `count` units must have more than one applicant a side.
     """
-
-    share: Floats
-    variance: Floats
-    robust_variance: Floats
-
-
-def rank_sums(values: Floats, own: Flags, weight: Floats, units: Codes, count: int) -> RankSums:
-    """The rank sums of `count` units, each of which must have more than one applicant a side."""
     order = np.lexsort((values, units))
     values, own, weight, units = values[order], own[order], weight[order], units[order]
     starts = np.flatnonzero(np.append(True, (np.diff(values) != 0) | (np.diff(units) != 0)))
@@ -107,7 +100,7 @@ def rank_sums(values: Floats, own: Flags, weight: Floats, units: Codes, count: i
         sums(each * (placed - mean[units]) ** 2) / (size * (size - 1))
         for each, placed, mean, size in zip(tied, below[::-1], (share, 1 - share), sizes, strict=True)
     ]
-    return RankSums(share, np.maximum(variance, 0), robust[0] + robust[1])
+    return share, np.maximum(variance, 0), robust[0] + robust[1]
 
 
 FEWEST_A_SIDE = 10
@@ -240,10 +233,10 @@ def _price_test(rows: UnitRows, residuals: Floats, kept: Flags, overall: float) 
     step = TINY * 1e3 * max(np.abs(rows.values).max(), TINY)
     shifted = np.round(residuals[at] / step) - round(overall / step) * rows.own[at]
     places = (np.cumsum(ranked) - 1)[rows.units[at]]
-    found = rank_sums(shifted, rows.own[at], rows.weight[at], places, int(ranked.sum()))
-    variance = np.maximum(found.variance, found.robust_variance)
-    others, others_variance = _others(found.share, variance, rows.information[ranked], kept[ranked])
-    z[ranked] = np.nan_to_num((found.share - others) / np.sqrt(np.maximum(variance + others_variance, TINY**2)))
+    share, plain, robust = rank_sums(shifted, rows.own[at], rows.weight[at], places, int(ranked.sum()))
+    variance = np.maximum(plain, robust)
+    others, others_variance = _others(share, variance, rows.information[ranked], kept[ranked])
+    z[ranked] = np.nan_to_num((share - others) / np.sqrt(np.maximum(variance + others_variance, TINY**2)))
     return z
 
 
