@@ -93,7 +93,7 @@ def _split(results: Results) -> Iterator[Message]:
 
 def _money(study: Study) -> Iterator[Message]:
     def worth(setting: float | str) -> Message:
-        return say("report.in_column" if isinstance(setting, str) else "report.exactly", value=setting)
+        return say("report.in_column" if isinstance(setting, str) else "as.exact", value=setting)
 
     if not (money := study.money):
         yield say("headline.no_money")

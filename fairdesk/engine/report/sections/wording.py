@@ -36,7 +36,6 @@ WORDING = {
     "report.money": "Money",
     "report.gain_and_loss": "An approved loan earns {gain} if it is repaid, and loses {loss} if it is not. A refusal "
     "earns nothing.",
-    "report.exactly": "{value:exact}",
     "report.in_column": 'the value in the column "{value}"',
     "report.amount": 'Both are multiplied by the column "{column}".',
     "report.currency": "Amounts are in {currency}.",
