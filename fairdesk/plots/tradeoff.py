@@ -15,7 +15,7 @@ from fairdesk.engine.exhibits.exhibit import Focus
 from fairdesk.engine.remedies.choice import TunedPolicy, frontier
 from fairdesk.engine.remedies.registry import CORRECTIONS, METHODS, UNORDERED
 from fairdesk.engine.remedies.roc_regions import Point
-from fairdesk.engine.report.proposal import default_verdict, proposed, today_heading
+from fairdesk.engine.report.proposal import proposed, today_heading, verdict_at
 from fairdesk.plots.annotations import Label
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, Theme, faded, method_colour
@@ -69,7 +69,7 @@ class TradeOffChart(Chart):
                 self._frontier(panel, focus, method, *({x: every[x] for x in each} for each in (best, beaten)))
                 lines += [every[name] for name in (*best, *beaten)]
         self._markers(panel, results)
-        verdict = default_verdict(results)
+        verdict = verdict_at(results)
         limit = focus.limit if focus.limit is not None else verdict.limit if verdict else min(remedies.limits)
         self._set_range(panel, [*kept, *lines], kept if focus.zoomed else [*kept, *lines], limit)
         self.limit_line = self._limit(panel, limit)

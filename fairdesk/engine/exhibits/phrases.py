@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, Literal
+from typing import Any
 
 from fairdesk.engine.audit.results import Candidate, Results
 from fairdesk.engine.base import Message, Translator, say
@@ -18,18 +18,16 @@ from fairdesk.engine.stats.prices import in_basis_points
 from fairdesk.engine.stats.stages import DENIAL
 from fairdesk.engine.study import study_settings
 
-Topic = Literal["losses", "unfinished", "estimated"]
 MOST_NAMED, MOST_CONTROLS_NAMED = 2, 4
 NO_SCORE = say("hmda.no_score")
 
 
 @dataclass(frozen=True)
 class Headline:
-    """A sentence, with the judgement that colours it. Parts of a report pick sentences by their `topic`."""
+    """A sentence, with the judgement that colours it."""
 
     message: Message
     finding: Judgement | None = None
-    topic: Topic | None = None
 
 
 def joined(sentences: Iterable[Message | None]) -> Message | None:

@@ -203,13 +203,6 @@ def revenue_kept(results: Results, candidate: Candidate) -> Message:
     return say("kept.more" if kept.low > 1 else "kept.all_ranged", low=kept.low - 1, high=kept.high - 1)
 
 
-def revenue_and_gap(results: Results, candidate: Candidate) -> Message:
-    estimate = candidate.gap
-    gap = say("headline.gap", value=estimate.value, span=(estimate.low, estimate.high))
-    gap = say("headline.gap_absent") if estimate.value is None else gap
-    return say("headline.figures", rows=say(f"rows.{candidate.rows}"), kept=revenue_kept(results, candidate), gap=gap)
-
-
 def credit_figures(results: Results, candidate: Candidate) -> Iterator[Message]:
     """The approvals and the bad rate, before and after."""
     before, after = (each.total.rate("approval_rate") for each in (results.base, candidate))
@@ -240,8 +233,10 @@ def other_attributes(results: Results, candidate: Candidate) -> Message | None:
 
 def _figures(results: Results, policy: str, verdict: Verdict) -> Message | None:
     candidate = results.candidates[policy]
-    over = candidate.gap.value is not None and not within(candidate.gap.value, verdict.limit)
-    sentences = [revenue_and_gap(results, candidate), say("headline.overshoot") if over else None]
+    value, span, kept = candidate.gap.value, (candidate.gap.low, candidate.gap.high), revenue_kept(results, candidate)
+    gap = say("headline.gap_absent") if value is None else say("headline.gap", value=value, span=span)
+    over = say("headline.overshoot") if value is not None and not within(value, verdict.limit) else None
+    sentences = [say("headline.figures", rows=say(f"rows.{candidate.rows}"), kept=kept, gap=gap), over]
     if policy != verdict.recommended:
         # The sentence before these says what the policy's use of the attribute means.
         return joined([*sentences, *(each for each in policy_notes(candidate) if each.kind != "attribute_use")])

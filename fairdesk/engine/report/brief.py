@@ -196,7 +196,7 @@ class Brief:
             yield Part([*self._text(say("tab.redlining"), "topic"), *self._text(words), *picture])
 
     def _proposal(self, candidate: Candidate | None, limit: float | None) -> Iterator[Part]:
-        results, verdict = self.results, proposal.default_verdict(self.results)
+        results, verdict = self.results, proposal.verdict_at(self.results)
         if self.project.chosen and self.project.chosen not in results.candidates:
             yield Part(self._text(say("report.chosen_gone", policy=self.project.chosen)))
         if not results.remedies or not candidate or candidate is results.base:

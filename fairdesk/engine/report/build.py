@@ -80,11 +80,10 @@ def build_report(
         "annex": annex(writer, results),
     }
     for key, text in comments.items():
-        if key in COMMENTED:
-            sections[key] = [*sections[key], *_quoted(writer, say("report.comment"), text)]
-        elif key in results.candidates and key != project.chosen:
-            quote = _quoted(writer, say("report.comment_on", policy=key), text)
-            sections["alternatives"] = [*sections["alternatives"], *quote]
+        if key in COMMENTED or (key in results.candidates and key != project.chosen):
+            section, label = (key, "report.comment") if key in COMMENTED else ("alternatives", "report.comment_on")
+            quote = writer.under(say(label, policy=key), [writer.text(text, "quote")], "label")
+            sections[section] = [*sections[section], *quote]
     filled = {key: content for key, section in sections.items() if (content := writer.once(section, results))}
     if evidence := list(ai_act(writer, results, filled)):
         filled = {"ai_act": evidence} | filled
@@ -110,7 +109,3 @@ def _cautions(project: Project, results: Results) -> Iterator[Message]:
     study = audit_alone(project.study) if any(x.kind == "audit_alone" for x in results.warnings) else project.study
     if study.presented_as(results.study) != results.study:
         yield say("report.outdated")
-
-
-def _quoted(writer: Writer, label: Message, comment: str) -> list[Block]:
-    return writer.under(label, [writer.text(comment, "quote")], "label")

@@ -18,14 +18,6 @@ APPLICATIONS = 1000
 """Money is given for so many, unless the study says how many there are in a year."""
 
 
-def default_verdict(results: Results) -> Verdict | None:
-    """That of the proposal's limit or, with no proposal, of the limit nearest to the threshold."""
-    if results.proposal:
-        return verdict_at(results, results.proposal.limit)
-    wanted = (results.remedies and results.remedies.threshold) or 1.0
-    return min(results.verdicts, key=lambda each: abs(each.limit - wanted), default=None)
-
-
 def policy_at(results: Results, limit: float | None) -> str | None:
     """The policy to show: the proposal, unless the limit has been moved from its own."""
     if limit is None or (results.proposal and results.proposal.limit == limit):
@@ -33,20 +25,24 @@ def policy_at(results: Results, limit: float | None) -> str | None:
     return verdict.recommended if (verdict := verdict_at(results, limit)) else None
 
 
-def verdict_at(results: Results, limit: float | None) -> Verdict | None:
-    """At a limit that the study lacks, the most profitable of the policies that were found. Nothing is trained."""
+def verdict_at(results: Results, limit: float | None = None) -> Verdict | None:
+    """By default that of the proposal's limit or, with no proposal, of the limit nearest to the threshold.
+
+    At a limit that the study lacks, the most profitable of the policies that were found. Nothing is trained.
+    """
     if not (remedies := results.remedies) or not remedies.verdicts or not (repair := results.study.repair):
         return None
-    if limit is None:
-        return default_verdict(results)
-    if own := next((each for each in results.verdicts if each.limit == limit), None):
-        return own
+    if limit is None and results.proposal:
+        limit = results.proposal.limit
+    wanted = (remedies.threshold or 1.0) if limit is None else limit
+    nearest = min(results.verdicts, key=lambda each: abs(each.limit - wanted))
+    if limit is None or nearest.limit == limit:
+        return nearest
     tuned = [TunedPolicy(each.policy, each.tune) for each in results.candidates.values() if each.tune]
     base = next(each for each in tuned if each.policy.name == results.base.name)
     found = decide_limit(limit, repair, tuned, Grounds(base, remedies.criterion, remedies.confidence, lambda *_: 0.0))
     if best := results.candidates.get(found.recommended or ""):
         found = found.without(withdrawal(results, best) or best.overturned(limit))
-    nearest = min(results.verdicts, key=lambda each: abs(each.limit - limit))
     if found.recommended and (reasons := tuple(each for each in nearest.reasons if each.kind == "needs_rows")):
         return replace(found, recommended=None, reasons=reasons, why=None)
     return replace(found, why=found.why and say("why.best_found"))

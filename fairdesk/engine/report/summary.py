@@ -43,7 +43,7 @@ def summarise(results: Results, every: bool = False) -> Summary:
         for exhibit in (analysis.exhibits(results, focus, ENGLISH) if analysis.in_summary else ())
         for sentence in exhibit.sentences
     ]
-    scope = [Headline(scope_headline(results)), *scope_notes(results)]
+    scope = [Headline(each) for each in (scope_headline(results), *scope_notes(results))]
     return Summary(scope, lead_of(results, findings), gaps, list(remedy_headlines(results)), causes)
 
 
@@ -63,28 +63,28 @@ def scope_headline(results: Results) -> Message:
     return say("headline.scope", policy=title, rows=rows, file=file, applicants=applicants_measured(results))
 
 
-def scope_notes(results: Results) -> Iterator[Headline]:
+def scope_notes(results: Results) -> Iterator[Message]:
     """What else frames the figures, and the gaps at other losses."""
     study = results.study
     if note := estimated_note(results):
-        yield Headline(note, topic="estimated")
+        yield note
     if study.data.keep:
-        yield Headline(say("headline.filtered", columns=tuple(study.data.keep)))
+        yield say("headline.filtered", columns=tuple(study.data.keep))
     if study.data.weight:
-        yield Headline(say("headline.weighted", column=study.data.weight))
+        yield say("headline.weighted", column=study.data.weight)
     own = [each for each in PerformanceAnalysis.of(results) if each.policy == "existing" and each.auc.high is not None]
     if own and ((largest := max(own, key=lambda each: sum(each.sizes))).auc.high or 0) < 0.5:
-        yield Headline(say("headline.backwards", auc=largest.auc.value))
+        yield say("headline.backwards", auc=largest.auc.value)
     if not results.complete:
-        yield Headline(say("headline.unfinished"), topic="unfinished")
+        yield say("headline.unfinished")
     if study.split.in_sample and (study.trains or study.repair):
-        yield Headline(say("limit.in_sample"))
+        yield say("limit.in_sample")
     if not study.money and (study.trains or study.repair):
-        yield Headline(say("headline.no_money"))
-    yield from _loss_scenarios(results)
+        yield say("headline.no_money")
+    yield from gaps_at_other_losses(results)
 
 
-def _loss_scenarios(results: Results) -> Iterator[Headline]:
+def gaps_at_other_losses(results: Results) -> Iterator[Message]:
     for loss in dict.fromkeys(each.loss for each in results.loss_scenarios):
         gaps = tuple(
             say("headline.gap_by", gap=gap, attribute=each.attribute)
@@ -95,7 +95,7 @@ def _loss_scenarios(results: Results) -> Iterator[Headline]:
             if len(large) > 1 and (gap := widest_gap("equal_opportunity", large)) is not None
         )
         if gaps:
-            yield Headline(say("headline.at_loss", loss=loss, gaps=gaps), topic="losses")
+            yield say("headline.at_loss", loss=loss, gaps=gaps)
 
 
 def remedy_headlines(results: Results, by_limit: bool = True) -> Iterator[Headline]:
@@ -117,7 +117,9 @@ def remedy_headlines(results: Results, by_limit: bool = True) -> Iterator[Headli
 
 def limitations(results: Results) -> list[Message]:
     """The study's limitations, with the notes for the analyst last."""
-    framing = [each.message for each in scope_notes(results) if each.topic not in ("unfinished", "estimated")]
+    framing = [
+        each for each in scope_notes(results) if each not in (estimated_note(results), say("headline.unfinished"))
+    ]
     order = ("limitation", "warning", "caution", "question", "note")
     framing += [each for analysis in ANALYSES.values() for each in analysis.limits(results)]
     framing += [each for each in filter(None, [lacking_score(results)]) if each not in results.warnings]

@@ -95,7 +95,7 @@ def test_a_harmful_choice_is_never_to_be_adopted(fault):
     name = advised().proposal.policy
     tune = replace(advised().candidates[name].tune, harm=say("harm.wider"))
     results = with_candidate(advised(), name, **{fault: {"harm": tune.harm, "tune": tune, "out_of_reach": 0.3}[fault]})
-    text, view = brief(results, chosen=name), proposal.options_at(results, proposal.default_verdict(results))
+    text, view = brief(results, chosen=name), proposal.options_at(results, proposal.verdict_at(results))
     assert "FairDesk advises against this policy" in text
     assert "Adopt" not in text
     assert view.lines[view.policies.index(name)][-1].render(ENGLISH).startswith("not advised: ")

@@ -9,7 +9,7 @@ from fairdesk.engine.exhibits.phrases import in_units, joined, metric_title, pol
 from fairdesk.engine.exhibits.view import Entry, View
 from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.report import views
-from fairdesk.engine.report.summary import scope_headline, scope_notes
+from fairdesk.engine.report.summary import gaps_at_other_losses, scope_headline
 from fairdesk.engine.stats.metrics import is_of_test
 from fairdesk.engine.study import Study
 
@@ -46,7 +46,7 @@ def scope(writer: Writer, results: Results) -> Iterator[Block]:
     if study.trains or study.repair:
         yield from writer.under(say("report.split"), [writer.text(joined(_split(results)))])
     if study.outcome and (study.money or study.trains or study.repair):
-        losses = writer.bullets(each for each in scope_notes(results) if each.topic == "losses")
+        losses = writer.bullets(gaps_at_other_losses(results))
         yield from writer.under(say("report.money"), [writer.text(joined(_money(study))), *losses])
     yield from writer.under(say("report.repair"), writer.bullets(_repair(results)))
 
