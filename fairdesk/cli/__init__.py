@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from fairdesk.cli.terminal import check_libraries
+from fairdesk.cli.terminal import check_libraries, send, write
 from fairdesk.engine.base import FairDeskError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -31,8 +31,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return open_window(Path(arguments[0]) if arguments else None)
         return _command(arguments)
     except FairDeskError as error:
-        from fairdesk.cli.terminal import write
-
         write(sys.stderr, f"{error}\n")
         return BAD_INPUT
     except KeyboardInterrupt:
@@ -48,7 +46,6 @@ def _is_a_file(arguments: list[str]) -> bool:
 def _command(arguments: list[str]) -> int:
     """Run a command, and print only once its work is done, so an output fault undoes none and hides no breach."""
     from fairdesk.cli.arguments import parser_and_commands
-    from fairdesk.cli.terminal import send
 
     # A command makes little garbage, and looking for it among the libraries' objects is slow, also at the exit.
     gc.set_threshold(50_000)

@@ -50,7 +50,7 @@ def run(options: argparse.Namespace) -> int:
     from fairdesk.engine.report.tiny_groups import results_for_documents
     from fairdesk.engine.run import run_from_file
     from fairdesk.export.bundle import DRAWN, format_files, named_files, policy_files, row_files
-    from fairdesk.export.folder import PROJECT, STUDY, Owner, check_folder, check_owner, write_folder
+    from fairdesk.export.folder import PROJECT, STUDY, Owner, check_folder, check_owner, check_project, write_folder
 
     path = sample_study(options.sample) if options.sample else options.study
     standard = standard_study(path, options.lender)
@@ -62,7 +62,7 @@ def run(options: argparse.Namespace) -> int:
     check_folder(options.out)
     owner = Owner(study, (path, options.out / STUDY if standard else None))
     files = {STUDY: study_text(standard, options.out.absolute()).encode()} if standard else {}
-    _check_overwrite(options.out / PROJECT)
+    check_project(options.out / PROJECT)
     if not options.replace:
         check_owner(options.out, owner)
         # What is known to be written is checked now, rather than after a long run.
@@ -85,7 +85,7 @@ def run(options: argparse.Namespace) -> int:
     with writing(options.out):
         options.out.mkdir(parents=True, exist_ok=True)
     with locked(saved.path):
-        _check_overwrite(saved.path)  # It may have gained a period during the run.
+        check_project(saved.path)  # It may have gained a period during the run.
         if not options.replace:
             Manifest.read(options.out).check_unedited({PROJECT: saved.content})
         inputs = project.inputs.including(path)
@@ -99,13 +99,6 @@ def run(options: argparse.Namespace) -> int:
     warnings = [each for each in limitations(results) if options.verbose or each.kind not in idle]
     print_ending(translator, warnings, options.out, [*notes, *left])
     return 0
-
-
-def _check_overwrite(path: Path) -> None:
-    from fairdesk.engine.project.file import holds_work
-
-    if holds_work(path):
-        raise FairDeskError(say("file.holds_work", file=str(path)))
 
 
 def review(options: argparse.Namespace) -> int:
@@ -133,7 +126,7 @@ def monitor(options: argparse.Namespace) -> int:
     from fairdesk.engine.exhibits.phrases import in_terms_of
     from fairdesk.engine.monitoring.period_summary import period_headlines
     from fairdesk.engine.project.file import ProjectFile
-    from fairdesk.export.bundle import export_files
+    from fairdesk.export.bundle import format_files, policy_files
     from fairdesk.export.folder import Owner, check_folder, check_owner, write_folder
 
     while True:
@@ -145,7 +138,9 @@ def monitor(options: argparse.Namespace) -> int:
         if options.out and not options.replace:
             check_owner(options.out, owner)
         project, period = _measured(project, options)
-        files = export_files(project, translator, options.export) if options.out else {}
+        files = {}
+        if options.out:
+            files = policy_files(project) | format_files(project, translator, set(options.export), None, Progress())
         saved, left = ProjectFile.of(project, options.project), []
         inputs = project.inputs.including(options.file, options.demographics)
         with locked(options.project):

@@ -4,7 +4,6 @@ import gc
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from operator import call
-from pathlib import Path
 from typing import Any
 
 from fairdesk.engine.base import Progress, Translator, say
@@ -44,10 +43,7 @@ def row_files(tables: dict[str, list[Sheet]]) -> dict[str, bytes]:
     """An analysis's tables of single applicants, as files."""
     from fairdesk.export.xlsx_file import review_bytes
 
-    return {
-        name: review_bytes(sheets) if name.endswith(".xlsx") else table_bytes(sheets[0], Path(name))
-        for name, sheets in tables.items()
-    }
+    return {name: review_bytes(own) if name.endswith(".xlsx") else table_bytes(own[0]) for name, own in tables.items()}
 
 
 def figure_files(figures: Sequence[Figure]) -> dict[str, bytes]:
@@ -56,13 +52,6 @@ def figure_files(figures: Sequence[Figure]) -> dict[str, bytes]:
         stem = f"{figure.kind}-{figure.subject}" if figure.subject else figure.kind
         files[file_name(stem, ".png", {name.casefold() for name in files})] = figure.png
     return {f"figures/{name}": png for name, png in files.items()}
-
-
-def export_files(
-    project: Project, translator: Translator, formats: Collection[str], figures: Sequence[Figure] | None = None
-) -> dict[str, bytes]:
-    """The saved policies and the files of those formats. Off the main thread, `figures` must be given."""
-    return policy_files(project) | format_files(project, translator, set(formats), figures, Progress())
 
 
 def project_brief(project: Project, translator: Translator, figures: Sequence[Figure] = ()) -> Document:
@@ -105,7 +94,7 @@ def project_figures(
 def format_files(
     project: Project, translator: Translator, formats: set[str], figures: Sequence[Figure] | None, progress: Progress
 ) -> dict[str, bytes]:
-    """The files of those formats. Each writer is imported only if it is needed, so the tables alone need no Qt."""
+    """The files of those formats. Off the main thread, `figures` must be given. The tables alone import no Qt."""
     files: dict[str, bytes] = {}
     if formats & DRAWN and figures is None:
         figures = project_figures(project, translator, progress)

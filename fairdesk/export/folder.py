@@ -23,7 +23,7 @@ from fairdesk.engine.base.files import (
 )
 from fairdesk.engine.base.manifest import MANIFEST, Manifest
 from fairdesk.engine.policies.file import load_policy
-from fairdesk.engine.project.file import ProjectFile, load_project
+from fairdesk.engine.project.file import ProjectFile, holds_work, load_project
 from fairdesk.engine.study import Study, study_text
 
 PROJECT, STUDY = "project.fairdesk", "study.toml"
@@ -103,6 +103,12 @@ def check_owner(folder: Path, owner: Owner) -> None:
     """Raises OtherStudyError if the folder holds the export of another study."""
     if not owner.owns(Manifest.read(folder)):
         raise OtherStudyError(say("folder.other_study", folder=str(folder)))
+
+
+def check_project(path: Path) -> None:
+    """Refuse to replace a project that holds the officer's work."""
+    if holds_work(path):
+        raise FairDeskError(say("file.holds_work", file=str(path)))
 
 
 def write_folder(

@@ -36,13 +36,15 @@ def workbook_bytes(plan: Plan, cases: Sheet, notes: list[str], translator: Trans
         heading = book.add_format(HEADING | WRAPPED)
         text, result = book.add_format({"quote_prefix": True}), book.add_format({"bold": True, "bg_color": "#FFF6D8"})
 
-        def add(name: str, columns: list[str], lines: list[tuple[TableValue, ...]], width: int) -> Any:
+        def add(
+            name: str, columns: list[str], lines: list[tuple[TableValue, ...]], width: int, body: Any = text
+        ) -> Any:
             grid = book.add_worksheet(name)
             grid.set_column(0, len(columns) - 1, width)
             grid.freeze_panes(1, 0)
             for down, line in enumerate([tuple(columns), *lines]):
                 for across, value in enumerate(line):
-                    write_cell(grid, down, across, value, None, text if down else heading)
+                    write_cell(grid, down, across, value, None, body if down else heading)
             return grid
 
         size, titles = len(plan.saved.columns), [cases.columns[-1], *(f"reach {at}" for at in range(1, len(cards)))]
@@ -62,9 +64,7 @@ def workbook_bytes(plan: Plan, cases: Sheet, notes: list[str], translator: Trans
         listed = [(x.name, *each) for x in plan.fields for each in spellings[x.alias].items()]
         add("spellings", ["input", "text", "bin"], list(listed), 22)
         prose = book.add_format({"quote_prefix": True} | WRAPPED)
-        grid = add("notes", ["notes"], [], 120)
-        for down, note in enumerate([*notes, translator.render(say("deploy.workbook"))], 1):
-            write_cell(grid, down, 0, note, None, prose)
+        add("notes", ["notes"], [(each,) for each in (*notes, translator.render(say("deploy.workbook")))], 120, prose)
     return content.getvalue()
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import fairdesk
 from fairdesk.cli import main
-from fairdesk.engine.base import ENGLISH
+from fairdesk.engine.base import ENGLISH, Progress
 from fairdesk.engine.large_files import audit as chunked
 from fairdesk.engine.monitoring.measure import measure_period
 from fairdesk.engine.portfolio.roles import inferred_role
@@ -20,7 +20,7 @@ from fairdesk.engine.reading.table import Column
 from fairdesk.engine.study import parse_study, save_study
 from fairdesk.engine.study.profile import load_profile
 from fairdesk.engine.study.reading import Source
-from fairdesk.export.bundle import export_files
+from fairdesk.export.bundle import format_files
 from tests.engine.studies import line, lines, run_on, tables_on
 from tests.privacy import REGIONS, leaks, marked_loans, texts_in
 
@@ -232,7 +232,7 @@ def with_two_people(first, second):
 @pytest.mark.slow
 def test_a_document_does_not_show_which_of_two_people_was_refused(qapp):
     def documents(results):
-        files = export_files(Project(results.study, results), ENGLISH, ["docx"])
+        files = format_files(Project(results.study, results), ENGLISH, {"docx"}, None, Progress())
         return dict(texts_in(files["report.docx"], ""))["/word/document.xml"]
 
     one, other = (documents(with_two_people(*decisions)) for decisions in ((0, 1), (1, 0)))

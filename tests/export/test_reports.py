@@ -15,7 +15,7 @@ from pypdf import PdfReader
 from python_calamine import CalamineWorkbook
 
 from fairdesk.cli import main
-from fairdesk.engine.base import ENGLISH, Translator
+from fairdesk.engine.base import ENGLISH, Progress, Translator
 from fairdesk.engine.exhibits.document import A4, Document, ReportTable, Text
 from fairdesk.engine.exhibits.layout import keep_with_next
 from fairdesk.engine.exhibits.sheet import Sheet
@@ -24,7 +24,7 @@ from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.monitoring.measure import measure_period
 from fairdesk.engine.project.file import save_project
 from fairdesk.export import xlsx_file
-from fairdesk.export.bundle import export_files, project_figures, project_report
+from fairdesk.export.bundle import format_files, project_figures, project_report
 from fairdesk.export.docx_file import docx_bytes
 from fairdesk.export.pdf import Typesetter, paginate, pdf_bytes
 from tests.engine.lender import loans, results_for, study_of, written
@@ -39,6 +39,10 @@ class Wordy(Translator):
 
     def tr(self, template, /, **values):
         return super().tr(template + " encore" * (len(re.sub(r"\{.*?\}", "", template)) // 16), **values)
+
+
+def export_files(project, translator, formats, figures=None):
+    return format_files(project, translator, set(formats), figures, Progress())
 
 
 @pytest.fixture(scope="module")
@@ -286,8 +290,8 @@ def test_the_tables_alone_need_no_qt(tmp_path):
     save_project(audit(), tmp_path / "audit.fairdesk")
     script = (
         "import sys; from fairdesk.engine.project.file import load_project; from fairdesk.engine.base import ENGLISH;"
-        "from fairdesk.export.bundle import export_files;"
-        "files = export_files(load_project(sys.argv[1]), ENGLISH, ['csv', 'xlsx']);"
+        "from fairdesk.export.bundle import format_files; from fairdesk.engine.base import Progress;"
+        "files = format_files(load_project(sys.argv[1]), ENGLISH, {'csv', 'xlsx'}, None, Progress());"
         "print('tables.xlsx' in files, 'PySide6' in sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script, tmp_path / "audit.fairdesk"], capture_output=True, text=True)

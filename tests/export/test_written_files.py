@@ -5,9 +5,9 @@ import io
 
 import pytest
 
-from fairdesk.engine.base import ENGLISH, FairDeskError, files
+from fairdesk.engine.base import ENGLISH, FairDeskError, Progress, files
 from fairdesk.engine.exhibits.document import Figure
-from fairdesk.export.bundle import export_files, figure_files
+from fairdesk.export.bundle import figure_files, format_files
 from fairdesk.export.folder import write_folder
 from tests.engine.report.reports import hostile
 
@@ -17,7 +17,7 @@ def contents(folder):
 
 
 def test_no_csv_cell_is_a_formula_and_ordinary_names_stay_as_they_are():
-    tables = export_files(hostile(), ENGLISH, ["csv"])
+    tables = format_files(hostile(), ENGLISH, {"csv"}, None, Progress())
     cells = {cell for table in tables.values() for line in csv.reader(io.StringIO(table.decode())) for cell in line}
     assert {"'=1+1", "'=cmd|<u>", "<b>bold</b>", "../x", "<35", "-5 to 0"} <= cells
     assert [cell for cell in cells if cell.startswith(("=", "+", "@"))] == []

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, Translator
 from fairdesk.engine.policies.rule import Line
-from fairdesk.engine.stats.counts import Share
-from fairdesk.engine.stats.intervals import Estimate, rate_estimate
+from fairdesk.engine.stats.intervals import Estimate
 
 TableValue = str | bool | int | float | None
 
@@ -70,10 +69,6 @@ def cells(source: object, names: str) -> Line:
 
 def estimate_cells(name: str, estimate: Estimate) -> Line:
     return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
-
-
-def rate_cells(name: str, share: Share | None, overall: float | None = None) -> Line:
-    return estimate_cells(name, rate_estimate(share, overall))
 
 
 def limits(*names: str) -> str:

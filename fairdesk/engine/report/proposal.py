@@ -50,8 +50,7 @@ def verdict_at(results: Results, limit: float | None = None) -> Verdict | None:
 
 def proposed(results: Results, chosen: str | None) -> Candidate | None:
     """The chosen policy, or else the proposal."""
-    proposal = results.proposal.policy if results.proposal else ""
-    return results.candidates.get(chosen or "") or results.candidates.get(proposal)
+    return results.candidates.get(chosen or "") or results.candidates.get(policy_at(results, None) or "")
 
 
 def limit_of(results: Results, candidate: Candidate, held_to: float | None = None) -> float | None:
@@ -202,7 +201,7 @@ def options_at(results: Results, verdict: Verdict, but: str | None = None) -> Vi
 def _put_forward(results: Results) -> dict[str | None, str]:
     """The standings that hold at any limit, by policy."""
     free = results.remedies.no_cost if results.remedies else None
-    first = {free: "no_cost", results.proposal.policy if results.proposal else None: "proposed"}
+    first = {free: "no_cost", policy_at(results, None): "proposed"}
     return first | dict.fromkeys(results.what_ifs, "what_if")
 
 

@@ -17,14 +17,13 @@ from fairdesk.engine.exhibits.sheet import (
     estimate_cells,
     limits,
     mark_estimated,
-    rate_cells,
     with_limits,
 )
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.report.advice import other_attributes
 from fairdesk.engine.report.scorecards import scorecards_table
 from fairdesk.engine.stats.counts import Counts, RateName, total
-from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.stats.intervals import Estimate, rate_estimate
 from fairdesk.engine.stats.stages import DENIAL, PRICE, WITHDRAWAL
 
 _CONTROLLED = {metric for stage in (WITHDRAWAL, DENIAL, PRICE) for metric in (stage.adjusted, stage.regression)}
@@ -74,8 +73,8 @@ def _findings(results: Results) -> Iterator[Line]:
 
 
 def _rates(counts: Counts, everyone: Counts | None = None) -> Line:
-    rates = (rate_cells(rate, counts.share(rate), everyone.rate(rate) if everyone else None) for rate in RATES)
-    return {column: figure for each in rates for column, figure in each.items()}
+    rates = {rate: rate_estimate(counts.share(rate), everyone.rate(rate) if everyone else None) for rate in RATES}
+    return {column: figure for rate, each in rates.items() for column, figure in estimate_cells(rate, each).items()}
 
 
 def group_lines(audits: Iterable[Audit]) -> Iterator[tuple[Line, str, Counts]]:

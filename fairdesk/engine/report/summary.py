@@ -117,9 +117,8 @@ def remedy_headlines(results: Results, by_limit: bool = True) -> Iterator[Headli
 
 def limitations(results: Results) -> list[Message]:
     """The study's limitations, with the notes for the analyst last."""
-    framing = [
-        each for each in scope_notes(results) if each not in (estimated_note(results), say("headline.unfinished"))
-    ]
+    said_elsewhere = estimated_note(results), say("headline.unfinished")
+    framing = [each for each in scope_notes(results) if each not in said_elsewhere]
     order = ("limitation", "warning", "caution", "question", "note")
     framing += [each for analysis in ANALYSES.values() for each in analysis.limits(results)]
     framing += [each for each in filter(None, [lacking_score(results)]) if each not in results.warnings]

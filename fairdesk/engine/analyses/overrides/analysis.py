@@ -11,13 +11,13 @@ from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import Message, Translator, say
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed
 from fairdesk.engine.exhibits.phrases import Headline
-from fairdesk.engine.exhibits.sheet import ResultTable, cells, rate_cells, with_limits
+from fairdesk.engine.exhibits.sheet import ResultTable, cells, estimate_cells, with_limits
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings, percentage
 from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.policies.scores import passes
 from fairdesk.engine.stats.counts import Share, shares_by
-from fairdesk.engine.stats.intervals import mover
+from fairdesk.engine.stats.intervals import mover, rate_estimate
 from fairdesk.engine.stats.sizes import large_groups
 from fairdesk.engine.study.cells import UNKNOWN
 
@@ -42,7 +42,7 @@ def _rates(shares: dict[str, Share]) -> dict[str, float]:
 
 def _override_cells(whole: str, part: str, share: Share) -> Line:
     counts: Line = {} if share.why_not("") else {whole: share.whole, part: share.part}
-    return counts | rate_cells(f"{part}_rate", share)
+    return counts | estimate_cells(f"{part}_rate", rate_estimate(share))
 
 
 class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
