@@ -13,12 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairdesk.engine.policies.models.inputs import Matrix
-from fairdesk.engine.policies.models.trees import DEFAULT_LEFT, KNOWS_NAN, ZERO
+from fairdesk.engine.policies.models.trees import DEFAULT_LEFT, KNOWS_NAN, ZERO, read_trees
 from fairdesk.engine.reading.table import Floats
 
 MOST_LEAVES = 64
 _CELLS_IN_CACHE = 50_000
-_FIELDS = ("split_feature", "threshold", "decision_type", "left_child", "right_child", "leaf_value")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,21 +56,24 @@ class QuickScorer:
 
 def quick_scorer(text: str) -> QuickScorer | None:
     """None for a model that splits on categories, or is in any other way more than plain trees of a modest size."""
-    fields = [[line.split() for line in re.findall(rf"\n{name}=(.*)", text)] for name in _FIELDS]
-    places, thresholds, kinds = (np.array([cell for line in field for cell in line], float) for field in fields[:3])
-    flags, width = kinds.astype(int), max(map(len, fields[-1]), default=0)
-    plain = not (flags & ~(DEFAULT_LEFT | KNOWS_NAN)).any() and not re.search("\n(is_linear=1|average_output)", text)
-    if not plain or not 1 < width <= MOST_LEAVES:
+    trees = read_trees(text)
+    splits, width = [x for tree in trees for x in tree.splits], max((len(tree.leaves) for tree in trees), default=0)
+    is_odd = any(each.flags & ~(DEFAULT_LEFT | KNOWS_NAN) for each in splits)
+    if is_odd or re.search("\n(is_linear=1|average_output)", text) or not 1 < width <= MOST_LEAVES:
         return None
-    leaves, cleared, trees = np.zeros((len(fields[-1]), width)), [], []
-    for tree, (left, right, values) in enumerate(zip(*fields[3:], strict=True)):
-        order, on_the_left = _laid_out(list(map(int, left)), list(map(int, right)))
-        leaves[tree, : len(order)] = [float(values[leaf]) for leaf in order]
-        cleared += on_the_left
-        trees += [tree] * len(left)
+    leaves, cleared = np.zeros((len(trees), width)), list[int]()
+    for at, tree in enumerate(trees):
+        # The bits of the leaves that are on each split's left, by its left child.
+        on_the_left = {each.left: 0 for each in tree.splits}
+        for rank, (passed, leaf) in enumerate(tree.paths()):
+            leaves[at, rank] = tree.leaves[leaf]
+            for each in passed:
+                on_the_left[each.left] |= 1 << rank
+        cleared += on_the_left.values()
     bits = np.min_scalar_type(2**width - 1)
-    kept, tree_of = ~np.array(cleared, bits), np.array(trees)
-    missing_goes_right = np.where(flags & KNOWS_NAN, (flags & DEFAULT_LEFT) == 0, thresholds < 0)
+    kept, tree_of = ~np.array(cleared, bits), np.repeat(range(len(trees)), [len(tree.splits) for tree in trees])
+    places, thresholds = np.array([(each.input, each.threshold) for each in splits]).T
+    missing_goes_right = np.array([not each.missing_goes_left for each in splits])
     edges, survivors = {}, {}
     for place in np.unique(places).astype(int).tolist():
         own = places == place
@@ -81,21 +83,3 @@ def quick_scorer(text: str) -> QuickScorer | None:
         table[:-1] = np.bitwise_and.accumulate(table[:-1])
         np.bitwise_and.at(table[-1], tree_of[own & missing_goes_right], kept[own & missing_goes_right])
     return QuickScorer(edges, survivors, leaves, int(re.findall(r"\nnum_tree_per_iteration=(\d+)", text)[0]))
-
-
-def _laid_out(left: list[int], right: list[int]) -> tuple[list[int], list[int]]:
-    """The leaves from left to right, and for each split the bits of those on its left. A leaf is a negative child."""
-    order: list[int] = []
-    on_the_left = [0] * len(left)
-
-    def visit(node: int) -> None:
-        if node < 0:
-            order.append(~node)
-            return
-        first = len(order)
-        visit(left[node])
-        on_the_left[node] = 2 ** len(order) - 2**first
-        visit(right[node])
-
-    visit(0 if left else -1)
-    return order, on_the_left

@@ -98,7 +98,7 @@ def read_trees(text: str) -> tuple[Tree, ...]:
         names = ("split_feature", "threshold", "decision_type", "left_child", "right_child")
         splits = []
         for place, threshold, flags, left, right in zip(*(fields.get(name, ()) for name in names), strict=True):
-            finite = float(np.clip(float(threshold), -LARGEST, LARGEST))
+            finite = min(max(float(threshold), -LARGEST), LARGEST)
             split = TreeSplit(int(place), finite, int(flags), int(left), int(right))
             if split.is_categorical:
                 start, end = map(int, fields["cat_boundaries"][int(split.threshold) :][:2])
