@@ -5,7 +5,7 @@ distribution, so the most profitable one within a limit is a linear programme.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -34,17 +34,15 @@ class LinearProgramme:
         self._cost = -earned / (np.abs(earned).max() or 1.0)
         self._sizes = [len(own) for own in options.values()]
         self._sums = block_diag(*map(np.ones, self._sizes))
-        self._rates: dict[Criterion, list[Floats]] = {}
+        self.rates = cache(self._rates)
 
     def lines(self, figure: Callable[[Counts], float]) -> Floats:
         """A matrix row for each group, whose product with the shares of all the options is the group's figure."""
         return block_diag(*(np.array(list(map(figure, own))) for own in self.options.values()))
 
-    def rates(self, criterion: Criterion) -> list[Floats]:
+    def _rates(self, criterion: Criterion) -> list[Floats]:
         """The matrix of each rate that the criterion compares."""
-        if criterion not in self._rates:
-            self._rates[criterion] = [self.lines(partial(level, weights)) for weights in CRITERION_RATES[criterion]]
-        return self._rates[criterion]
+        return [self.lines(partial(level, weights)) for weights in CRITERION_RATES[criterion]]
 
     def solve(self, inequalities: Iterable[Inequality]) -> dict[str, Floats]:
         """Each group's share of each option. Raises ArithmeticError if the inequalities conflict."""

@@ -129,14 +129,13 @@ PERCENTILES = np.arange(1, 200) / 200
 class Condition:
     """The bins of one input that are `inside` a pocket, and the rows that are in them."""
 
-    column: Input
-    bins: Bins
+    input: "_Input"
     inside: Flags
     rows: Flags
 
     def card_lines(self) -> Bins:
         """With −1 inside. The ranges on either side of its edge are merged."""
-        scored = [replace(x, points=-float(inside) + 0.0) for x, inside in zip(self.bins, self.inside, strict=True)]
+        scored = [replace(x, points=-float(own) + 0.0) for x, own in zip(self.input.bins, self.inside, strict=True)]
         ranges = [each for each in scored if each.kind == "range"]
         below = [each for each in ranges if each.points == ranges[0].points]
         merged = [replace(below[-1], low=None)] if below else []
@@ -167,8 +166,8 @@ def find_knock_outs(rows: Portfolio, refused: Flags, inputs: Iterable[Input]) ->
         pocket = _pocket(columns, left, refused)
         if not pocket or (refused & (inside := _within(pocket, left))).sum() < fewest:
             return
-        card = Scorecard.of([x.column for x in pocket], [x.card_lines() for x in pocket], len(pocket) - 1.0)
-        yield Bound(pocket[0].column.name, Cutoff(CardScore(card), 0.0), True)
+        card = Scorecard.of([x.input.column for x in pocket], [x.card_lines() for x in pocket], len(pocket) - 1.0)
+        yield Bound(card.names[0], Cutoff(CardScore(card), 0.0), True)
         left &= ~inside
 
 
@@ -176,15 +175,14 @@ def _pocket(columns: list[_Input], left: Flags, refused: Flags) -> list[Conditio
     """Conditions are added until next to nobody within them was booked. Each is then widened as far as that holds."""
     pocket: list[Condition] = []
     while not _is_unbooked(inside := _within(pocket, left), refused):
-        others = [each for each in columns if all(each.column != x.column for x in pocket)]
+        others = [each for each in columns if all(each is not x.input for x in pocket)]
         if len(pocket) == MOST_CONDITIONS or not others:
             return []
         pocket.append(max((_best(each, inside, refused) for each in others), key=lambda found: found[0])[1])
     for _ in range(2 * len(pocket)):
         first, *pocket = pocket
         if not _is_unbooked(inside := _within(pocket, left), refused):
-            own = next(each for each in columns if each.column == first.column)
-            pocket.append(_best(own, inside, refused, widest=True)[1])
+            pocket.append(_best(first.input, inside, refused, widest=True)[1])
     return pocket
 
 
@@ -197,7 +195,7 @@ def _best(column: _Input, among: Flags, refused: Flags, widest: bool = False) ->
     worth = (lost - refused[among].mean() * size) / np.sqrt(np.maximum(size * (1 - size / among.sum()), 1))
     worth = np.where(made <= KNOCK_OUT * lost, lost - BOOKED_WORTH * made, -1) if widest else worth
     inside = column.choices[worth.argmax()]
-    return float(worth.max()), Condition(column.column, column.bins, inside, inside[column.places])
+    return float(worth.max()), Condition(column, inside, inside[column.places])
 
 
 def _within(pocket: list[Condition], left: Flags) -> Flags:

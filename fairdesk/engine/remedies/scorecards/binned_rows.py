@@ -51,7 +51,7 @@ class BinnedRows:
         self.profit = np.bincount(pools, profit) / (np.abs(profit).sum() or 1.0)
         lines = (line * self.reachable for each in problem.constraints for line in each.terms(rows))
         self.terms = np.array([np.bincount(pools, line) for line in lines])
-        self._places, self._firsts = places.T.astype(np.intp, order="C"), [0, *(x.start for x in design.bins)]
+        self._places, self._firsts = places.T.astype(np.intp, order="C"), [0, *(x.start for x in design.bins.values())]
         self._last = np.zeros(len(design.matrix)), np.zeros(len(places))
 
     def scores(self, by_bin: Floats) -> Floats:

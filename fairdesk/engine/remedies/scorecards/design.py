@@ -175,11 +175,10 @@ class Design:
     """The first coefficient is the intercept. `matrix` turns them into log-odds: the base, then each input's bins."""
 
     def __init__(self, characteristics: Sequence[Characteristic]) -> None:
-        self.characteristics = tuple(characteristics)
         matrices = [each.matrix() for each in characteristics]
         self.matrix: Floats = block_diag(np.ones((1, 1)), *matrices)
-        self.bins = _slices([len(each) for each in matrices])
-        self.coefficients = _slices([each.shape[1] for each in matrices])
+        self.bins = _slices(characteristics, [len(each) for each in matrices])
+        self.coefficients = _slices(characteristics, [each.shape[1] for each in matrices])
         self.signs = np.array([0, *(x for each in characteristics for x in (0, *each.signs, *[0] * len(each.apart)))])
         self.owners = np.repeat(np.arange(len(matrices) + 1), [1, *map(len, matrices)])
         self.learnt = np.array([False, *(at in x.learnt for x in characteristics for at in range(len(x.bins)))])
@@ -188,8 +187,7 @@ class Design:
     def places(self, rows: Portfolio) -> Codes:
         """Each row's bins, as lines of `matrix`: a column for the base, and one for each input."""
         by_input = (
-            own.start + bin_places(each.input, each.bins, read_values(each.input, rows.table))
-            for each, own in zip(self.characteristics, self.bins, strict=True)
+            own.start + bin_places(x.input, x.bins, read_values(x.input, rows.table)) for x, own in self.bins.items()
         )
         return np.column_stack([np.zeros(len(rows), np.int16), *by_input])
 
@@ -197,5 +195,5 @@ class Design:
         return np.where(self.signs > 0, 0.0, -np.inf), np.where(self.signs < 0, 0.0, np.inf)
 
 
-def _slices(sizes: list[int]) -> list[slice]:
-    return [slice(start, end) for start, end in pairwise(np.cumsum([1, *sizes]).tolist())]
+def _slices(inputs: Sequence[Characteristic], sizes: list[int]) -> dict[Characteristic, slice]:
+    return {each: slice(*ends) for each, ends in zip(inputs, pairwise(np.cumsum([1, *sizes]).tolist()), strict=True)}

@@ -55,8 +55,7 @@ class CardFit:
         self.own = score.card if score else None
         self.sign = -1 if score and self.own and not score.higher_is_better else 1
         self.design = Design(characteristics)
-        if self.own:
-            self.design.signs = self.design.signs * self.sign
+        self.design.signs *= self.sign
         self.fit = self.tune = BinnedRows(problem, self.design, problem.tune)
         if len(problem.tune) > MOST_ROWS:
             self.fit = BinnedRows(problem, self.design, fit_rows(problem))
@@ -99,14 +98,13 @@ class CardFit:
         design, log_odds = self.design, self.design.matrix @ coefficients
         if self.own:
             moves = (log_odds - design.matrix @ self.start) / self._own_scale[1]
-            pairs = zip(design.characteristics, design.bins, strict=True)
-            by_input = (_moved(each, self._own_points[bins], moves[bins]) for each, bins in pairs)
+            by_input = (_moved(each, self._own_points[bins], moves[bins]) for each, bins in design.bins.items())
             return np.concatenate([self._own_points[:1], *by_input])
         scale = self.problem.repair.scorecard
         factor, (shift, slope) = scale.pdo / math.log(2), (0.0, 1.0) if calibrated else self._line(log_odds)
         points = factor * slope * log_odds
         points[0] += scale.base + factor * (shift - math.log(scale.odds))
-        least = np.minimum.reduceat(np.where(design.learnt, points, np.inf), [x.start for x in design.bins])
+        least = np.minimum.reduceat(np.where(design.learnt, points, np.inf), [x.start for x in design.bins.values()])
         above = (points - np.append(0, least)[design.owners]) * design.learnt
         above[0] = points[0] + least.sum()
         return np.asarray(np.round(above))
@@ -118,7 +116,7 @@ class CardFit:
     def rule(self, points: Floats, cutoff: float) -> Cutoff:
         """It approves those whose `points` add up to the cut-off. An input that tells nobody apart is left out."""
         before, by_input, base = self.sign * self.before + 0.0, {}, float(points[0])
-        for each, bins in zip(self.design.characteristics, self.design.bins, strict=True):
+        for each, bins in self.design.bins.items():
             held = points[bins][[bool(x.share) for x in each.bins]] if self.own else points[bins]
             if not np.ptp(held) and each.input.name not in self.problem.kept:
                 base += float(held[0])
@@ -126,7 +124,7 @@ class CardFit:
                 lines = zip(each.bins, (self.sign * points[bins] + 0.0).tolist(), before[bins].tolist(), strict=True)
                 by_input[each.input] = tuple(replace(x, points=now, before=then) for x, now, then in lines)
         if not by_input:
-            first = self.design.characteristics[0]
+            first = next(iter(self.design.bins))
             by_input[first.input] = tuple(replace(each, points=0.0) for each in first.bins)
         card = Scorecard.of(list(by_input), list(by_input.values()), self.sign * base, float(before[0]))
         # Where lower is better, the rule approves strictly below its cut-off.

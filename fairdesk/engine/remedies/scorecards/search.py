@@ -95,7 +95,7 @@ class Search:
         self.cards = [self.trials.card(regression.start, calibrated=True)]
         self._used = {self.cards[0]: np.ones(len(regression.start), bool)}
         self._lighter: dict[Card, tuple[str, ...]] = {}
-        self._most = regression.most_revenue
+        self._least_gain = LEAST_GAIN * regression.most_revenue
 
     def improve(self, limit: float, changes: int) -> list[Trial]:
         """The card that each stage ends on. Each starts from the best so far, and screens its share of `changes`.
@@ -104,12 +104,11 @@ class Search:
         with the bounds tightened by what it missed.
         """
         regression, ends, first = self.regression, list[Trial](), self.screened
-        rows = regression.fit
         card, tightened = self.cards[-1], np.zeros(1)
         for stage, penalty in enumerate([*PENALTIES, *FURTHER_PENALTIES], 1):
             near = self.trials.most_profitable(card, limit)
             matrix, bounds = self.trials.problem.system(near.metrics, limit)
-            aim = Aim(rows, matrix, bounds - tightened, penalty * self._most)
+            aim = Aim(regression.fit, matrix, bounds - tightened, penalty * regression.most_revenue)
             card = max(self.cards, key=lambda each: aim.worth(each.points))
             while self.screened < first + changes * stage // len(PENALTIES) and (better := self._changed(card, aim)):
                 card = better
@@ -132,8 +131,8 @@ class Search:
     def change(self, card: Card) -> Message:
         design, dropped, coarser = self.regression.design, list[str](), list[str]()
         moved = card.points != self.regression.before
-        for each, own, bins in zip(design.characteristics, design.coefficients, design.bins, strict=True):
-            if moved[bins].any() if self.regression.own else not self._used[card][own].all():
+        for each, bins in design.bins.items():
+            if moved[bins].any() if self.regression.own else not self._used[card][design.coefficients[each]].all():
                 still_counts = np.ptp(card.points[bins][[bool(x.share) for x in each.bins]])
                 (coarser if still_counts else dropped).append(each.input.name)
         key = "change.card" + "_dropped" * bool(dropped) + "_coarser" * bool(coarser)
@@ -145,12 +144,12 @@ class Search:
 
     def _weighed(self, card: Card, aim: Aim) -> Card:
         """The card with each input's points multiplied by one of `WEIGHTS`, which are settled one input at a time."""
-        design, kept = self.regression.design, self.trials.problem.kept
+        inputs, kept = self.regression.design.coefficients.items(), self.trials.problem.kept
         weights, most = np.ones(len(card.coefficients)), aim.worth(card.points)
         settled: dict[Characteristic, Floats] = {}
         for _ in range(MOST_SWEEPS):
             before = weights
-            for each, own in zip(design.characteristics, design.coefficients, strict=True):
+            for each, own in inputs:
                 self.trials.problem.trainer.progress.check()
                 start = weights
                 if not card.coefficients[own][1:].any() or settled.get(each) is weights:
@@ -159,7 +158,7 @@ class Search:
                     tried = np.r_[start[: own.start + 1], np.full(own.stop - own.start - 1, weight), start[own.stop :]]
                     self.screened += 1
                     worth = aim.worth(self.regression.points(card.coefficients * tried, calibrated=True))
-                    if worth > most + LEAST_GAIN * self._most:
+                    if worth > most + self._least_gain:
                         weights, most = tried, worth
                 settled[each] = weights
             if weights is before:
@@ -168,8 +167,7 @@ class Search:
             return card
         self.cards.append(found := self.trials.card(card.coefficients * weights, calibrated=True))
         self._used[found] = self._used[card] & (weights > 0)
-        pairs = zip(design.characteristics, design.coefficients, strict=True)
-        by_input = {each.input.name: weights[own.stop - 1] for each, own in pairs if card.coefficients[own][1:].any()}
+        by_input = {each.input.name: weights[own.stop - 1] for each, own in inputs if card.coefficients[own][1:].any()}
         lighter = (name for name, weight in by_input.items() if weight < max(by_input.values()))
         self._lighter[found] = tuple(dict.fromkeys([*self._lighter.get(card, ()), *lighter]))
         return found
@@ -184,13 +182,13 @@ class Search:
             return aim.worth(regression.points(self._near(quadratic, steps), calibrated=True))
 
         by_input, start = [], aim.worth(card.points)
-        for place in range(len(regression.design.characteristics)):
+        for each, own in regression.design.coefficients.items():
             self.trials.problem.trainer.progress.check()
-            if choices := [(screen(steps), steps) for steps in self._choices(used, place)]:
+            if choices := [(screen(steps), steps) for steps in self._choices(used, own, each.input.name)]:
                 by_input.append(max(choices, key=lambda pair: pair[0]))
         best, most = used, start
         for alone, steps in sorted(by_input, key=lambda pair: -pair[0]):
-            if alone > start and (worth := screen(both := best ^ steps ^ used)) > most + LEAST_GAIN * self._most:
+            if alone > start and (worth := screen(both := best ^ steps ^ used)) > most + self._least_gain:
                 best, most = both, worth
         if best is used:
             return None
@@ -202,10 +200,8 @@ class Search:
         self._used[found] = best
         return found if aim.worth(found.points) > start else None
 
-    def _choices(self, used: Flags, place: int) -> Iterator[Flags]:
+    def _choices(self, used: Flags, own: slice, name: str) -> Iterator[Flags]:
         """The input's steps: none, all, those up to or from each one, and those in use with one more or one fewer."""
-        design = self.regression.design
-        own, name = design.coefficients[place], design.characteristics[place].input.name
         now, size = used[own][1:], own.stop - own.start - 1
         rising = np.tri(size + 1, size, -1, bool)
         choices = np.unique(np.vstack([rising, ~rising, now ^ np.eye(size, dtype=bool)]), axis=0)

@@ -68,8 +68,7 @@ class Trials:
     def keeps_inputs(self, card: Card) -> bool:
         """Whether each input that must stay still tells applicants apart, if it does so with no limit."""
         design, before = self.regression.design, self.regression.before
-        pairs = zip(design.characteristics, design.bins, strict=True)
-        kept = (bins for each, bins in pairs if each.input.name in self.problem.kept)
+        kept = (bins for each, bins in design.bins.items() if each.input.name in self.problem.kept)
         return all(np.ptp(card.points[bins]) or not np.ptp(before[bins]) for bins in kept)
 
     def best(self, card: Card, limit: float) -> Trial:
@@ -104,7 +103,8 @@ class Trials:
 
         found = min(filter(is_close, tried), key=lambda each: regression.moved(each.card.points), default=best)
         moves = found.card.points - regression.before
-        for bins in sorted((x for x in regression.design.bins if moves[x].any()), key=lambda x: abs(moves[x]).sum()):
+        moved = (bins for bins in regression.design.bins.values() if moves[bins].any())
+        for bins in sorted(moved, key=lambda x: abs(moves[x]).sum()):
             for share in steps:
                 points = found.card.points.copy()
                 points[bins] = regression.before[bins] + np.round(share * moves[bins])

@@ -72,7 +72,7 @@ class Solver:
         self._cards = [self.plain]
         self._scale = np.maximum(np.sqrt(design.shares @ design.matrix**2), 0.1)
         low, high = design.bounds()
-        for each, own in zip(design.characteristics, design.coefficients, strict=True):
+        for each, own in design.coefficients.items():
             if each.input.name in self.problem.kept and own.stop > own.start + 1:
                 largest = own.start + 1 + int((np.abs(start) * self._scale)[own][1:].argmax())
                 (low if start[largest] > 0 else high)[largest] = KEPT_SHARE * start[largest]
@@ -114,9 +114,8 @@ class Solver:
             self.problem.trainer.progress.check()
             return aim.worth(regression.points(coefficients, calibrated=True))
 
-        design, at = regression.design, np.arange(len(found))
-        pairs = zip(design.characteristics, design.coefficients, strict=True)
-        free = [(own.start < at) & (at < own.stop) for each, own in pairs if each.input.name not in self.problem.kept]
+        inputs, at = regression.design.coefficients.items(), np.arange(len(found))
+        free = [(own.start < at) & (at < own.stop) for each, own in inputs if each.input.name not in self.problem.kept]
         most = worth(found)
         for steps in sorted(free, key=lambda steps: -worth(np.where(steps, 0.0, self.plain.coefficients))):
             if (now := worth(fewer := np.where(steps, 0.0, found))) > most:
