@@ -127,8 +127,8 @@ def _blanks(rule: Rule, applicants: Applicants, usual: dict[str, UsualValues]) -
 
 def _unusual_medians(applicants: Applicants, usual: dict[str, UsualValues], weight: Floats) -> Iterator[Message]:
     for name, own in usual.items():
-        numbers = applicants.table.column(name).numbers
-        if numbers is not None and (median := weighted_median(numbers, weight)) is not None and own.excludes(median):
+        median = weighted_median(applicants.table.column(name).floats, weight)
+        if median is not None and own.excludes(median):
             key = "apply.unusual_median" if applicants.baseline else "apply.unguarded_median"
             yield say(key, column=name, median=median, low=own.low, high=own.high)
 

@@ -17,7 +17,7 @@ _DECIDED = "good_approved bad_approved unknown_approved good_refused bad_refused
 _UNSEEN = s.optional(s.one_of("outcomes decisions"))
 s.record(Counts, f"{_DECIDED} earned priced costed expected_bad beyond products", unseen=_UNSEEN)
 s.stored_as(Share, s.read_by(lambda stored: Share(*stored), s.list_of(s.either(s.NUMBER, _PRODUCTS))))
-ESTIMATE = s.record(Estimate, "value low high p_value reason")
+s.record(Estimate, "value low high p_value reason")
 INPUT = s.record(Input, "name categories fill", type=s.one_of("number text"))
 MODEL_KINDS: dict[str, type[Model]] = {each.kind: each for each in (TreeModel, ImportedTrees, Scorecard)}
 _RULE = "name column type groups unknown estimation not_judged"

@@ -59,6 +59,8 @@ class Rule(ABC):
 
     score: Score | None
     reach: Reach = Reach()
+    is_actual: bool = False
+    """Whether the lender really decided this way."""
     is_record: ClassVar[bool] = False
     """Whether it only repeats the lender's decisions, and so cannot be moved or applied to new applicants."""
     overturns: ClassVar[bool] = False
@@ -112,9 +114,12 @@ class Rule(ABC):
     def _approval(self, applicants: Applicants) -> Floats:
         """`approval`, with the blanks as they are."""
 
-    @abstractmethod
     def columns(self) -> Columns:
         """The required columns."""
+        return self.reach.columns() | (self.score.columns() if self.score else {}) | self._amount_columns()
+
+    def _amount_columns(self) -> Columns:
+        return {each.column: "number" for each in self.amounts if each.column}
 
     @abstractmethod
     def reasons(self, refused: Applicants) -> list[Reasons]:
@@ -171,11 +176,6 @@ class Rule(ABC):
 
     @property
     def randomised(self) -> bool:
-        return False
-
-    @property
-    def is_actual(self) -> bool:
-        """Whether the lender really decided this way."""
         return False
 
     @property

@@ -64,9 +64,6 @@ class Cutoff(Rule):
     def passes(self, scores: Floats) -> Floats:
         return passes(self.score, scores, self.cutoff)
 
-    def columns(self) -> Columns:
-        return self.reach.columns() | self.score.columns()
-
     def reasons(self, refused: Applicants) -> list[Reasons]:
         return [each or (say("refusal.cutoff"),) for each in self.score.reasons(refused)]
 
@@ -105,9 +102,6 @@ class BreakEven(Rule):
 
     def passes(self, scores: Floats) -> Floats:
         return (scores * self.gain.typical > (1 - scores) * self.loss.typical).astype(float)
-
-    def columns(self) -> Columns:
-        return self.reach.columns() | self.score.columns() | self.gain.columns() | self.loss.columns()
 
     def reasons(self, refused: Applicants) -> list[Reasons]:
         return Tilt(self.score, Payoffs(self.gain, self.loss, Amount(1.0))).reasons(refused)

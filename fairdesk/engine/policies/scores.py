@@ -168,9 +168,6 @@ class Amount:
         amounts = amounts_of(table, self.column or self.typical, None)
         return np.where(np.isnan(amounts), self.typical, amounts) if self.column else amounts
 
-    def columns(self) -> Columns:
-        return {self.column: "number"} if self.column else {}
-
 
 @dataclass(frozen=True)
 class Payoffs:
@@ -178,15 +175,8 @@ class Payoffs:
     loss: Amount
     amount: Amount
 
-    @property
-    def amounts(self) -> tuple[Amount, ...]:
-        return self.gain, self.loss, self.amount
-
     def expected_profit(self, chance: Floats, table: Table) -> Floats:
         return expected_profit(chance, self.gain.values(table), self.loss.values(table)) * self.amount.values(table)
-
-    def columns(self) -> Columns:
-        return self.gain.columns() | self.loss.columns() | self.amount.columns()
 
 
 def learn_payoffs(money: Money | None, fit: Portfolio) -> Payoffs:

@@ -75,7 +75,7 @@ class Tilt(Rule):
 
     @property
     def amounts(self) -> tuple[Amount, ...]:
-        return self.payoffs.amounts
+        return self.payoffs.gain, self.payoffs.loss, self.payoffs.amount
 
     def log_odds(self, outputs: Sequence[Floats], table: Table) -> Floats:
         raw = outputs[0] if self.score.model else self.score.values(Applicants(table))
@@ -117,7 +117,7 @@ class Tilt(Rule):
 
     def columns(self) -> Columns:
         read = {each.name: each.type for adjustment in self.adjustments for each in adjustment.model.inputs}
-        return self.reach.columns() | read | self.score.columns() | self.payoffs.columns()
+        return self.reach.columns() | read | self.score.columns() | self._amount_columns()
 
     def reasons(self, refused: Applicants) -> list[Reasons]:
         scored, no_score = ~np.isnan(self.score.values(refused)), say("refusal.no_score", column=self.score.column)

@@ -51,8 +51,9 @@ class Applicants:
         predictions: Predictions | None = None,
         check: Check = lambda: None,
         baseline: InputBaseline | None = None,
+        model_table: Table | None = None,
     ) -> None:
-        self.table = self.model_table = table
+        self.table, self.model_table = table, model_table or table
         self.baseline = baseline
         self._unlearnt: dict[Input, Flags | None] = {}
         self._predictions = predictions or Predictions()
@@ -64,15 +65,11 @@ class Applicants:
 
     def take(self, rows: Codes) -> "Applicants":
         table, read = (each.take(rows, lazy=True) for each in (self.table, self.model_table))
-        taken = Applicants(table, self._predictions, self._check, self.baseline)
-        taken.model_table = read
-        return taken
+        return Applicants(table, self._predictions, self._check, self.baseline, read)
 
     def read_as(self, model_table: Table) -> "Applicants":
         """The same applicants with their blanks settled, so that nothing is left to guard."""
-        settled = Applicants(self.table, self._predictions, self._check)
-        settled.model_table = model_table
-        return settled
+        return Applicants(self.table, self._predictions, self._check, model_table=model_table)
 
     @cached_property
     def as_given(self) -> "Applicants":

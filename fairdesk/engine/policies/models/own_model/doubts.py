@@ -41,9 +41,7 @@ class Reading:
 
 def codes_in(column: Column) -> list[float]:
     """The numbers that look like codes for "not known": a few negatives, or nines far above the rest."""
-    if column.numbers is None:
-        return []
-    values = np.unique(column.numbers[np.isfinite(column.numbers)])
+    values = np.unique(column.floats[np.isfinite(column.floats)])
     negative = values[values < 0]
     found = negative.tolist() if len(negative) <= MOST_CODES and not (negative % 1).any() else []
     for sign in (1, -1):

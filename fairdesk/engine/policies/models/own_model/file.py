@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -163,7 +163,7 @@ class _Settling:
 
     def _was_settled(self, best: _Trial, doubt: Doubt) -> bool:
         """Whether FairDesk gave an answer that changes a score, and that nobody would take for granted."""
-        answer = best.reading.answers.get(doubt.key, doubt.options[0])
+        answer = best.reading.answer(doubt)
         is_plain = doubt.is_usual and answer == doubt.options[0] and answer in ("none", "lower", "best")
         if is_plain or doubt.key in self.given:
             return False
@@ -171,9 +171,8 @@ class _Settling:
 
     def _notes(self, best: _Trial, found: OwnModel, settled: list[Doubt]) -> tuple[Message, ...]:
         assert best.model
-        answers, evidence = best.reading.answers, self.evidence
-        said = ((each.question, answers.get(each.key, each.options[0])) for each in settled)
-        notes = [say("own.settled", question=question, answer=answer_in_words(answer)) for question, answer in said]
+        answer, evidence = best.reading.answer, self.evidence
+        notes = [say("own.settled", question=each.question, answer=answer_in_words(answer(each))) for each in settled]
         if evidence.higher_is_better is None and not (found.higher_is_better and isinstance(best.model, Scorecard)):
             notes.append(say("own.found_higher" if found.higher_is_better else "own.found_lower"))
         if evidence.scores is not None and (rows := np.count_nonzero(evidence.errors(best.model, best.values))):
@@ -201,7 +200,7 @@ class _Settling:
 
     def _others(self, trial: _Trial, key: str) -> list[_Trial]:
         doubt = trial.reading.doubts.get(key)
-        options = [x for x in doubt.options if x != trial.reading.answers.get(key, doubt.options[0])] if doubt else []
+        options = [x for x in doubt.options if x != trial.reading.answer(doubt)] if doubt else []
         return [self._trial({**trial.reading.answers, key: each}) for each in options]
 
     def _misfit(self, trial: _Trial) -> float:
@@ -243,16 +242,14 @@ class _Settling:
         shown = self.evidence.direction(trial.values)
         return True if shown is None and isinstance(trial.model, Scorecard) else shown
 
-    def _confirmations(self, model: Model) -> list[Doubt]:
-        found = []
+    def _confirmations(self, model: Model) -> Iterator[Doubt]:
         if inputs := tuple(in_other_units(model, self.table)):
-            found.append(Doubt("units", say("own.ask_units", inputs=inputs), ("right",)))
+            yield Doubt("units", say("own.ask_units", inputs=inputs), ("right",))
         if isinstance(model, Scorecard) and (rounded := self._rounded(model)):
             # Unrounded points, or an edge such as 644.50, show that the library chose the edges, and no person.
             lines = [each for bins in model.bins for each in bins]
             from_library = any(round(x.points, 6) != x.points or (x.high and x.high > 10 and x.high % 1) for x in lines)
-            found += [Doubt("rounding", rounded, ("printed",))] if from_library else []
-        return found
+            yield from [Doubt("rounding", rounded, ("printed",))] if from_library else []
 
     def _rounded(self, card: Scorecard) -> Message | None:
         edges = list(rounded_edges(card, self.table))

@@ -187,7 +187,7 @@ def number_in(card: Layout, text: str, other_mark: bool = False, as_fraction: bo
 
 def ranges_of(card: Layout, column: Column, lines: list[Line], singles: list[Bin], reading: Reading) -> list[Bin]:
     """The ranges in order, with no gap, and then the `singles` that are special codes and not a band of one number."""
-    numbers = column.numbers[np.isfinite(column.numbers)] if column.numbers is not None else np.zeros(0)
+    numbers = column.floats[np.isfinite(column.floats)]
     # 1,500 may have either mark, and 30% may be 30 or 0.3: the right way is the one that parts the column's values.
     ways = [[_range(card, x, mark, part) for x in lines] for mark in (False, True) for part in (False, True)]
     ranges = max(ways, key=lambda way: sum(bool((numbers < x.high).any() and (numbers >= x.high).any()) for x in way))

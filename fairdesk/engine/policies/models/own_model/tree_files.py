@@ -216,7 +216,7 @@ def _learnt_blanks(trees: list[Tree], place: int, column: Column, dummy: str | N
     splits = [each for tree in trees for each in tree.splits if each.input == place and not each.is_categorical]
     if dummy is not None or truths_of(column) or set(column.keys[:3]) == {"0", "1"}:
         return (dummy is not None or not column.is_empty().any()) and any(not 0 <= x.threshold < 1 for x in splits)
-    has_zeros = column.numbers is not None and (column.numbers == 0).any() and not np.isnan(column.numbers).any()
+    has_zeros = (column.floats == 0).any() and not np.isnan(column.floats).any()
     return bool(has_zeros) and len({each.missing_goes_left for each in splits}) > 1
 
 
@@ -249,7 +249,5 @@ def _misfit(column: Column, categories: list[Cell], trained: tuple[float, float]
     if trained and (trained[0] < -1 or trained[1] >= len(categories) or trained[1] % 1):
         return None
     filled, (low, high) = ~column.is_empty(), trained or (-math.inf, math.inf)
-    as_numbers = np.full(len(column), bool(truths_of(column)))
-    if column.numbers is not None:
-        as_numbers = (column.numbers >= low) & (column.numbers <= high)
+    as_numbers = (column.floats >= low) & (column.floats <= high) | bool(truths_of(column))
     return float((as_numbers.sum() - column.is_among(categories).sum()) / max(filled.sum(), 1))
