@@ -95,8 +95,8 @@ def _words(value: float | str) -> Message:
 
 
 def _shown(column: Column) -> Message:
-    if column.type == "number" and column.numbers is not None and np.isfinite(column.numbers[0]):
-        return _words(float(column.numbers[0]))
+    if column.type == "number" and np.isfinite(column.floats[0]):
+        return _words(float(column.floats[0]))
     return say("bin.missing") if column.is_empty()[0] else _words(str(column.cells[0]))
 
 
@@ -133,7 +133,7 @@ class LeastChange:
         return {}
 
     def _own(self, name: str) -> float:
-        return np.nan if (numbers := self._applicant.column(name).numbers) is None else float(numbers[0])
+        return float(self._applicant.column(name).floats[0])
 
     def _decimals(self, name: str) -> int:
         seen = np.array(self._usual[name].numbers)
@@ -167,12 +167,11 @@ class LeastChange:
 
     def _applicants(self, trials: list[Change]) -> Applicants:
         table = self._applicant.take(np.zeros(len(trials), np.intp))
-        columns = dict(table.columns)
         for name in {name for each in trials for name in each}:
             old = table.column(name)
             if self._rule.columns()[name] == "text":
                 new = Column(old.name, "text", text=pd.Categorical([x.get(name, old.cells[0]) for x in trials]))
             else:
                 new = Column(old.name, "number", np.array([x.get(name, self._own(name)) for x in trials]))
-            columns[old.name] = new
-        return Applicants(replace(table, columns=columns), baseline=self._saved.baseline)
+            table = table.with_column(new)
+        return Applicants(table, baseline=self._saved.baseline)

@@ -22,6 +22,7 @@ from fairdesk.engine.policies.models.usual_values import UsualValues
 from fairdesk.engine.policies.read_schema import ReadSchema
 from fairdesk.engine.policies.rule import Rule
 from fairdesk.engine.policies.saved import REASON_COLUMNS, SavedPolicy
+from fairdesk.engine.policies.scores import cutoff_in_words
 from fairdesk.engine.reading.numbers import NA_VALUES
 from fairdesk.engine.reading.table import Column, Notation
 from fairdesk.engine.study.cells import Cell, cell_key, cell_text
@@ -74,7 +75,7 @@ def field_of(saved: SavedPolicy, model: Model, column: Input, alias: str, is_gua
     words: dict[str, Value] = {}
     numbers: dict[float, Value] = {}
     usual = set[str]()
-    if column.type == "number":
+    if is_number := column.type == "number":
         known = usual_values(saved.policy.rule, saved.baseline).get(column.name, UsualValues()).words
         usual = {*NA_VALUES, *known} - set(map(cell_key, named))
         usual |= {cell_key(x) for x in named if set(_read(schema, column.name, x).keys) <= set(known)}
@@ -92,9 +93,8 @@ def field_of(saved: SavedPolicy, model: Model, column: Input, alias: str, is_gua
             key = None if read.is_empty()[0] else _category(column, own := read.keys[read.cells.codes[0]]) or own
             words |= dict.fromkeys([cell_key(cell), f"{cell_key(cell)}.0"][: 1 + _is_whole(cell_key(cell))], key)
         words = {word: key for word, key in words.items() if word and word != key}
-    changes, missing = tuple(_changes([*column.categories, *words, *usual])), model.missing
-    field = Field(column, alias, changes, words, numbers, usual_words=tuple(sorted(usual - {""})))
-    field = replace(field, missing=missing if field.is_number else None)
+    changes, missing = tuple(_changes([*column.categories, *words, *usual])), model.missing if is_number else None
+    field = Field(column, alias, changes, words, numbers, missing=missing, usual_words=tuple(sorted(usual - {""})))
     return _with_fills(field, saved if is_guarded else replace(saved, baseline=None), model)
 
 
@@ -106,7 +106,7 @@ def _read(schema: ReadSchema, name: str, cell: Cell) -> Column:
 
 
 def _number(column: Column) -> float | None:
-    return None if column.numbers is None or np.isnan(column.numbers[0]) else float(column.numbers[0])
+    return None if np.isnan(column.floats[0]) else float(column.floats[0])
 
 
 def _is_plain_number(cell: Cell) -> bool:
@@ -169,6 +169,7 @@ class Sum:
     trees: tuple[Tree, ...]
     cutoff: float
     higher_is_better: bool
+    in_words: Message
     is_rounded: bool = False
 
     @property
@@ -258,7 +259,7 @@ def plan_of(saved: SavedPolicy) -> Plan:
 def _sum_of(saved: SavedPolicy, rule: Rule, place: int) -> Sum:
     assert rule.score
     assert rule.common_cutoff is not None
-    score, higher = rule.score, rule.score.higher_is_better
+    score, higher, in_words = rule.score, rule.score.higher_is_better, cutoff_in_words(rule.score, rule.common_cutoff)
     no_correction: list[Bins] = [(Bin("range"), Bin("missing"))]
     model = score.model or Scorecard.of([Input(str(score.column), "number")], no_correction, 0, None, True)
     # The numbers come first, since PostgreSQL cuts a long name short.
@@ -266,9 +267,9 @@ def _sum_of(saved: SavedPolicy, rule: Rule, place: int) -> Sum:
     fields = tuple(field_of(saved, model, *each, not place) for each in zip(model.inputs, aliases, strict=True))
     if isinstance(model, Scorecard):
         cutoff = min(max(rule.common_cutoff, -FARTHEST_CUTOFF), FARTHEST_CUTOFF)
-        return Sum(fields, model, (), cutoff, higher, is_rounded=not score.column)
+        return Sum(fields, model, (), cutoff, higher, in_words, is_rounded=not score.column)
     cutoff = _least(lambda margin: bool(rule.passes(expit(np.array([margin])))[0]) == higher)
-    return Sum(fields, None, model.trees(), cutoff, higher)
+    return Sum(fields, None, model.trees(), cutoff, higher, in_words)
 
 
 def _least(holds: Callable[[float], bool]) -> float:

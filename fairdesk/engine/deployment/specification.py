@@ -6,12 +6,12 @@ import numpy as np
 
 from fairdesk.engine.base import Message, Translator, say
 from fairdesk.engine.deployment.plan import Field, Plan, Sum, guesses, reasons_of
-from fairdesk.engine.exhibits.document import Block, Document, ReportTable, Style, Text, printable
+from fairdesk.engine.exhibits.document import Block, Document, ReportTable
+from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.policies.models.own_model.doubts import codes_in
 from fairdesk.engine.policies.models.scorecard import DECIMALS, Bin
 from fairdesk.engine.policies.models.usual_values import UsualValues
 from fairdesk.engine.policies.private_values import columns_held
-from fairdesk.engine.policies.scores import cutoff_in_words
 from fairdesk.engine.reading.table import Column
 from fairdesk.engine.study.cells import cell_text
 from fairdesk.engine.study.reading import ColumnSettings
@@ -22,9 +22,7 @@ MOST_CATEGORIES = 12
 
 def specification(plan: Plan, head: Message, notes: Sequence[Message], cases: int, translator: Translator) -> Document:
     """`head` says which policy it is, and `cases` is the number of test cases."""
-
-    def text(words: Words, style: Style = "body") -> Text:
-        return Text(printable(translator.format_field(words, "")), style)
+    text = Writer(translator).text
 
     def table(headings: str, lines: Iterable[Sequence[Words]]) -> ReportTable:
         titles = tuple(text(say(f"spec.heading.{each}"), "column") for each in headings.split())
@@ -35,12 +33,9 @@ def specification(plan: Plan, head: Message, notes: Sequence[Message], cases: in
     fields = {each.name: each for each in plan.fields[::-1]}
     blocks.append(table("input type values blank", (_input(plan, fields[name]) for name in plan.saved.columns)))
     blocks.append(text(say("spec.reading"), "small"))
-    rules = (plan.saved.policy.rule, *plan.saved.policy.rule.reach.conditions)
-    for place, (own, rule) in enumerate(zip(plan.sums, rules, strict=True)):
-        assert rule.score
-        assert rule.common_cutoff is not None
+    for place, own in enumerate(plan.sums):
         blocks.append(text(say("spec.condition", number=place) if place else say("spec.score"), "topic"))
-        blocks.append(text(say("spec.passes", how=_how(own), rule=cutoff_in_words(rule.score, rule.common_cutoff))))
+        blocks.append(text(say("spec.passes", how=_how(own), rule=own.in_words)))
         if own.card and own.is_rounded:
             blocks.append(table("input takes points reason", _points(plan, own, translator)))
     blocks.append(text(say("spec.decision"), "topic"))
