@@ -106,6 +106,8 @@ def review(options: argparse.Namespace) -> int:
     from fairdesk.engine.project.file import ProjectFile
     from fairdesk.export.bundle import SINGLE_FILES, format_files
 
+    if options.report:
+        check_libraries(window=False)
     with locked(options.project):
         project = ProjectFile.read(options.project).project()
         if project.results is None:
@@ -126,9 +128,11 @@ def monitor(options: argparse.Namespace) -> int:
     from fairdesk.engine.exhibits.phrases import in_terms_of
     from fairdesk.engine.monitoring.period_summary import period_headlines
     from fairdesk.engine.project.file import ProjectFile
-    from fairdesk.export.bundle import format_files, policy_files
+    from fairdesk.export.bundle import DRAWN, format_files, policy_files
     from fairdesk.export.folder import Owner, check_folder, check_owner, write_folder
 
+    if options.out and set(options.export) & DRAWN:
+        check_libraries(window=False)
     while True:
         opened = ProjectFile.read(options.project)
         project = opened.project()

@@ -108,6 +108,11 @@ def _merged_cells(sheet: calamine.CalamineSheet, content: bytes, kind: str) -> l
     return list(ods_merged_cells(content, sheet.name) if kind == "ods" else sheet.merged_cell_ranges or [])
 
 
+def rows_by_sheet(content: bytes, kind: str) -> dict[str, list[list[Any]]]:
+    with _opened(content) as (book, sheets, _):
+        return {name: _load_sheet(book, name, content, kind).to_python() for name in sheets}
+
+
 def read_workbook(content: bytes, kind: str, source: Source) -> RawTable:
     with _opened(content) as (book, sheets, on_show):
         wanted = on_show if source.sheet is None else [_named_sheet(sheets, source.sheet)]

@@ -13,7 +13,7 @@ from fairdesk.engine.exhibits.gap_units import stage_title
 from fairdesk.export import REVIEW
 from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.exports import presented
-from fairdesk.gui.form import Form, read_number
+from fairdesk.gui.form import Form, read_number, show_number
 from fairdesk.gui.pages.page import Page
 from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox, label, page_button, vbox
 from fairdesk.gui.widgets.pickers import Picker
@@ -30,8 +30,8 @@ class ReviewForm(Form):
         self.number(tr("Pairs"), ("review", "size"), hint="50")
         self.choice(tr("Control"), (), self._controls, get=lambda: self.control, put=self._on_control)
         within, read = lambda: ("review", "within", self.control), partial(read_number, translator=self.translator)
-        hint = tr("(the nearest that is no better)")
-        self.line(tr("Apart by at most"), within, read, hint=hint, visible=lambda: self.control)
+        hint, show = tr("(the nearest that is no better)"), partial(show_number, translator=self.translator)
+        self.line(tr("Apart by at most"), within, read, show, hint=hint, visible=lambda: self.control)
 
     def _settings(self, sampling: bool) -> dict[str, Any]:
         return {key: value for key, value in self.get("review", default={}).items() if (key in SAMPLING) == sampling}

@@ -288,7 +288,7 @@ class DisparitiesPage(TopicsPage):
             else:
                 units = tr(
                     'Gaps are in the units of "{column}", over approved loans. A positive gap means that the group '
-                    "pays more. A finding needs a threshold, under Jurisdiction and thresholds.",
+                    "pays more. A finding needs a threshold, under Thresholds of the findings.",
                     column=column,
                 )
             units = f"{units} {basis}"

@@ -140,6 +140,13 @@ def test_conclusions_are_counted_and_kept_and_another_study_s_are_refused(loans,
     book.save(tmp_path / "filled.xlsx")
     assert main(["review", project, str(out / "file_review.xlsx")]) != 0
     assert "another study" in capsys.readouterr().err
+    assert main(["review", project, str(tmp_path / "loans.csv")]) != 0
+    assert "cannot be opened as a workbook" in capsys.readouterr().err
+    sheet["XFD1048576"] = "stray"
+    book.save(tmp_path / "stray.xlsx")
+    del sheet["XFD1048576"]
+    assert main(["review", project, str(tmp_path / "stray.xlsx")]) != 0
+    assert "XFD1048576" in capsys.readouterr().err
     assert main(["review", project, str(tmp_path / "filled.xlsx")]) == 0
     results = load_project(own / "project.fairdesk").results
     counts = result_tables(results)["review_conclusions"].sum(numeric_only=True).to_dict()

@@ -40,13 +40,14 @@ def study_mark(results: Results) -> str:
 
 def with_conclusions(results: Results, path: Path) -> Results:
     """The results with that workbook's counts. They replace the earlier ones of the same sheet and group."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    from fairdesk.engine.reading.workbooks import rows_by_sheet
 
     with naming(path.name):
         try:
-            book = CalamineWorkbook.from_path(path)
-            sheets = {x: book.get_sheet_by_name(x, load_merged_cells=False).to_python() for x in book.sheet_names}
-        except (CalamineError, OSError) as error:
+            sheets = rows_by_sheet(path.read_bytes(), path.suffix[1:].casefold())
+        except (FairDeskError, OSError) as error:
+            if isinstance(error, FairDeskError) and error.message.key != "read.damaged":
+                raise
             raise FairDeskError(say("conclusions.no_workbook")) from error
         if not any(study_mark(results) in str(line) for lines in sheets.values() for line in lines):
             raise FairDeskError(say("conclusions.other_study"))
