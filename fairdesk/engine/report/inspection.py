@@ -21,17 +21,21 @@ def inspection_json(table: Table) -> dict[str, Any]:
     return {
         "rows": table.rows,
         "columns": [_column_json(describe_column(column)) for column in table.columns.values()],
-        "layout": {key: x for key, x in asdict(table.layout).items() if x not in (None, ()) and key != "lenders"},
+        "layout": {
+            key: list(value) if isinstance(value, tuple) else value
+            for key, value in asdict(table.layout).items()
+            if value not in (None, ()) and key != "lenders"
+        },
         "steps": [{"step": ENGLISH.render(step.step), "rows": step.rows} for step in table.steps],
         "notes": [ENGLISH.render(note) for note in table.notes],
     }
 
 
 def inspection_text(table: Table) -> str:
-    titles = ("heading.column", "heading.type", "inspect.missing", "inspect.contents")
-    rows = [[ENGLISH.render(say(title)) for title in titles]]
+    rows = [[ENGLISH.render(say(f"inspect.{title}")) for title in ("column", "type", "missing", "contents")]]
     for each in map(describe_column, table.columns.values()):
-        rows.append([each.name, each.type, ENGLISH.count(each.missing), _contents(each)])
+        kind_name = ENGLISH.render(say(f"inspect.{each.type}"))
+        rows.append([each.name, kind_name, ENGLISH.count(each.missing), _contents(each)])
     name, kind, missing = (max(len(row[place]) for row in rows) for place in range(3))
     size = say("inspect.size", file=table.file, rows=table.rows, columns=len(table.columns))
     lines = [ENGLISH.render(fact) for fact in (size, *layout_facts(table.layout))]
@@ -52,11 +56,12 @@ def layout_facts(layout: Layout) -> list[Message]:
     if layout.sheet is not None:
         facts.append(say("inspect.sheet", sheet=layout.sheet, sheets=layout.sheets))
     if layout.header_row is not None:
-        facts.append(say("inspect.header_row", row=layout.header_row or "none"))
+        facts.append(say("inspect.header_row", row=layout.header_row or say("inspect.none")))
     if layout.separator is not None:
-        facts.append(say("inspect.separator", separator=_SEPARATORS.get(layout.separator, layout.separator)))
+        name = _SEPARATORS.get(layout.separator)
+        facts.append(say("inspect.separator", separator=say(f"inspect.{name}") if name else layout.separator))
     if layout.decimal is not None:
-        facts.append(say("inspect.decimal", mark="comma" if layout.decimal == "," else "point"))
+        facts.append(say("inspect.decimal", mark=say("inspect.comma" if layout.decimal == "," else "inspect.point")))
     if layout.encoding is not None:
         facts.append(say("inspect.encoding", encoding=layout.encoding))
     return facts
