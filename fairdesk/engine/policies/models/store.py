@@ -41,8 +41,8 @@ class Runner(Protocol):
 
 
 class ThreadRunner:
-    def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(CORES, "fit")
+    def __init__(self, threads: int = CORES) -> None:
+        self._pool = ThreadPoolExecutor(threads, "fit")
         self._stop = Progress()
 
     def share(self, rows: TrainingRows) -> TrainingRows:
