@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from fairdesk.engine.audit.baselines import blank_shares
-from fairdesk.engine.audit.leaks import ValueCounts, follows_decision
+from fairdesk.engine.audit.leaks import find_leaks
 from fairdesk.engine.audit.results import Groups, Results
 from fairdesk.engine.base import FairDeskError, Message, Progress, say
 from fairdesk.engine.monitoring.unknown_values import (
@@ -176,15 +176,14 @@ class PeriodPortfolio:
 
     def _leaking(self, refused: Flags) -> Iterator[str]:
         """The controls that give away the decision here, as they did not in the study, and would explain any gap."""
-        stage, study = self._results.stages.get(DENIAL.name), self._study
-        trusted = (*study.model.allow, study.existing and study.existing.score)
-        for name in stage.controls if stage and refused.any() and not refused.all() else ():
-            column = None if name in trusted or name in self._patchy else self._table.find(name)
-            if column is None or column.is_empty().all():
-                continue
-            if follows_decision(ValueCounts.of(column, np.where(refused, BAD, GOOD)), column):
-                self.notes.append(say("period.leak", column=name))
-                yield name
+        stage, table = self._results.stages.get(DENIAL.name), self._table
+        if not stage or not refused.any():
+            return
+        asked = (name for name in stage.controls if name not in (*self._study.model.allow, *self._patchy))
+        names = {column.name: name for name in asked if (column := table.find(name)) is not None}
+        for found in find_leaks(self._study, table, np.full(table.rows, NO_OUTCOME), names):
+            self.notes.append(say("period.leak", column=names[found]))
+            yield names[found]
 
     def _more_blank(self, refused: Flags) -> Iterator[str]:
         """Blank prices or names hide a gap. Applicants who lack a control show the gap that it would explain."""

@@ -188,7 +188,8 @@ class Sample:
         segments = self.portfolio.segment
         assert segments
         rows = np.flatnonzero(segments.members(segment) if segment in segments.names else [])
-        return replace(self, segment=segment, portfolio=self.portfolio.part(rows, True), values=self.values[rows])
+        part = self.portfolio.part(rows, is_segment=True)
+        return replace(self, segment=segment, portfolio=part, values=self.values[rows])
 
 
 def thresholds_of_tests(tests: Mapping[str, float]) -> dict[Metric, float]:
