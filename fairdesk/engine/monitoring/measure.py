@@ -91,8 +91,11 @@ def measure_period(
     if before.breached and before.policy == policy.name and before.sha256 != table.sha256:
         audits = as_judged(results, audits, before.audits)
     limit = check_limit(project, audits, units, conduct)
-    unchecked = tuple(each for each in notes if each.kind == "unchecked") or tuple(unmeasured_stages(results, audits))
-    limit = as_incomplete(limit, applications.incomplete, unchecked if limit.limit is None else ())
+    # A limit needs only the policy's columns, but a fault in what the file does hold could hide any breach.
+    unchecked = tuple(x for x in notes if x.kind == "export_fault" or (x.kind == "unchecked" and limit.limit is None))
+    if not unchecked and limit.limit is None:
+        unchecked = tuple(unmeasured_stages(results, audits))
+    limit = as_incomplete(limit, applications.incomplete, unchecked)
     basis, steps = PeriodDefinition(original, results.monitoring.groups), portfolio.table.steps
     found_in = label, table.file, table.sha256, policy.name, audits
     return Period(*found_in, limit, drifts, steps, tuple(notes), basis, by_group, pilot)

@@ -187,6 +187,9 @@ class PeriodPortfolio:
 
     def _more_blank(self, refused: Flags) -> Iterator[str]:
         """Blank prices or names hide a gap. Applicants who lack a control show the gap that it would explain."""
+        # With no decisions, the denied cannot be told from the approved, and their blank prices are no fault.
+        if (existing := self._study.existing) and existing.decision and not self._is_given(existing.decision):
+            return
         before, sizes = self._results.monitoring.blank_shares, np.bincount(refused, minlength=2).tolist()
         for name, shares in blank_shares(self._table, before, self._weight(), refused).items():
             # The price has one share, since only the approved have a price.

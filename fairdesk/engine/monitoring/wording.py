@@ -116,5 +116,5 @@ WORDING = {
 }
 
 _LACKED = (f"without_{each}" for each in ("price", "control", "test", "units", "source"))
-_UNCHECKED = *_LACKED, "price_unit", "blank", "patchy", "leak", "lost_segment"
-WARNINGS = {f"period.{each}": ("unchecked", "warning") for each in _UNCHECKED}
+WARNINGS = {f"period.{each}": ("unchecked", "warning") for each in (*_LACKED, "price_unit", "blank")}
+WARNINGS |= {f"period.{each}": ("export_fault", "warning") for each in ("patchy", "leak", "lost_segment")}

@@ -158,6 +158,17 @@ def test_a_limit_on_approvals_that_holds_excuses_no_overcharge(tmp_path, is_chos
     assert fair.policy == (chosen or "existing")
     assert (fair.limit.limit, fair.limit.status, unfair.limit.status) == (0.05, "holds", "breached")
     assert "Black borrowers" in said(unfair.limit.reasons)
+    patchy = repaid(quarter(1)).assign(rate=lambda x: x.rate.where(x.index % 3 > 0))
+    assert measured(tmp_path, patchy, monitored).limit.status == "incomplete"
+
+
+def test_the_denied_have_no_price_to_lack_in_a_file_with_no_decisions(tmp_path):
+    existing = DECIDED | {"price": "rate", "controls": ["score", "debt"]}
+    frames = [quarter(seed).assign(repaid=lambda x: (x.score + x.index % 150 > 700).astype(int)) for seed in (0, 1)]
+    results = run_on(frames[0], attribute=[{"column": "sex"}], existing=existing, outcome=REPAID, model={"train": True})
+    monitored = Project(results.study, results, chosen="blind")
+    notes = measured(tmp_path, frames[1].drop(columns="approved"), monitored).notes
+    assert "period.patchy" not in [each.key for each in notes]
 
 
 def test_a_large_segment_that_is_missing_makes_the_period_incomplete_unless_others_took_its_place(tmp_path):
