@@ -24,10 +24,16 @@ def period_title(period: Period) -> Message | str:
 
 def period_summaries(project: Project) -> list[PeriodSummary]:
     """The study's own period and then the later ones, if there are any."""
-    periods, results = periods_of(project) if project.periods else (), project.results
+
+    def shown(period: Period) -> Period:
+        """A verdict of no material finding allowed for the number of gaps. Any other period is as it was measured."""
+        if not project.results or period.breached or period.limit.limit is not None:
+            return period
+        return replace(period, audits=as_judged(project.results, period.audits))
+
     return [
         PeriodSummary(x, period_title(x), _verdict(x), period_headlines(project, x), _policy_title(project, x))
-        for x in (replace(each, audits=as_judged(results, each.audits)) if results else each for each in periods)
+        for x in map(shown, periods_of(project) if project.periods else ())
     ]
 
 
